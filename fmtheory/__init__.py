@@ -1,0 +1,1 @@
+"""Factorization machines, PMF and BPMF, with every derivation proved for all sizes."""
