@@ -1,0 +1,1 @@
+"""Scripts that maintain and publish the workbook. They are not part of the wheel."""
