@@ -1,0 +1,68 @@
+"""The Gibbs sampler of BPMF: draw each unknown from its conditional, given the newest others."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.stats import wishart
+
+from fmtheory.reference import bpmf, mf
+from fmtheory.reference.bpmf import Model, NormalWishart, Side, State
+from fmtheory.reference.conjugate import draw_precision
+from fmtheory.reference.gaussian import draw_gaussian
+from fmtheory.reference.ratings import Matrix, Ratings, Vector
+
+
+def draw_normal_wishart(law: NormalWishart, rng: np.random.Generator) -> tuple[Vector, Matrix]:
+    """(μ, Λ): first Λ ~ Wishart(W, ν), then μ | Λ ~ N(mu, (βΛ)⁻¹)."""
+    Lambda = np.atleast_2d(wishart.rvs(law.nu, law.W, random_state=rng))
+    P = law.beta * Lambda
+    return draw_gaussian(P, P @ law.mu, rng.standard_normal(len(P))), Lambda
+
+
+def sweep(ratings: Ratings, state: State, model: Model, rng: np.random.Generator) -> State:
+    """Draw everything once: the biases, τ, then (μ_U, Λ_U) and U, then (μ_V, Λ_V) and V."""
+    users, items, tau = state
+    errors = mf.residuals(ratings, users.factors, items.factors)
+    if model.biases:
+        users = _draw_biases(errors.less(c=items.bias), users, tau, model, rng)
+        items = _draw_biases(errors.less(b=users.bias).T, items, tau, model, rng)
+    if model.tau is None:
+        e = errors.less(users.bias, items.bias).values
+        tau = float(draw_precision(len(e), e @ e, rng, model.a0, model.b0))
+    unbiased = ratings.less(users.bias, items.bias)
+    users = _draw_factors(unbiased, users, items.factors, tau, model, rng)
+    items = _draw_factors(unbiased.T, items, users.factors, tau, model, rng)
+    return State(users, items, tau)
+
+
+def gibbs(ratings: Ratings, model: Model, rng: np.random.Generator) -> Iterator[State]:
+    """The endless chain of sweeps. It starts from small factors, which burn in fastest."""
+    K = len(model.prior.mu)
+    users, items = (
+        Side(rng.normal(0, 0.02, (size, K)), np.zeros(K), np.eye(K), np.zeros(size), 1.0)
+        for size in ratings.shape
+    )
+    state = State(users, items, 1.0 if model.tau is None else model.tau)
+    while True:
+        state = sweep(ratings, state, model, rng)
+        yield state
+
+
+def _draw_biases(
+    errors: Ratings, side: Side, tau: float, model: Model, rng: np.random.Generator
+) -> Side:
+    """The biases of one side, then their precision."""
+    p, h = bpmf.bias_conditional(errors, side.bias_precision, tau)
+    b = h / p + rng.standard_normal(len(p)) / np.sqrt(p)
+    precision = float(draw_precision(len(b), b @ b, rng, model.a0, model.b0))
+    return side._replace(bias=b, bias_precision=precision)
+
+
+def _draw_factors(
+    ratings: Ratings, side: Side, V: Matrix, tau: float, model: Model, rng: np.random.Generator
+) -> Side:
+    """The (μ, Λ) of one side, then its factors, given the other side's factors V."""
+    mu, Lambda = draw_normal_wishart(bpmf.hyper_conditional(side.factors, model.prior), rng)
+    P, h = bpmf.factor_conditional(ratings, V, mu, Lambda, tau)
+    U = draw_gaussian(P, h, rng.standard_normal(h.shape))
+    return side._replace(factors=U, mu=mu, Lambda=Lambda)
