@@ -60,12 +60,14 @@ def sgd_epochs(
     n_epochs: int = 30,
     n_batches: int = 10,
     adaptive: bool = True,
+    scales: Vector | None = None,
     loss_derivative: Derivative = squared_loss_derivative,
 ) -> Iterator[Parameters]:
     """Descend from `theta`, and yield θ after each epoch.
 
     If `adaptive`, each parameter has its own Adagrad step size and α decays. Otherwise every step
     is equation (5) with the same α, and `n_batches=len(r)` makes this the textbook's plain loop.
+    `scales` divides the steps of each feature's w_i and v_i, for features that are far from 1.
     """
     counts = touch_counts(X)
     history = [np.zeros_like(part, dtype=float) for part in theta]
@@ -74,12 +76,14 @@ def sgd_epochs(
         for rows in minibatches(len(r), n_batches, rng):
             g = batch_gradient(X[rows], r[rows], theta, rho_w, rho_v, counts, loss_derivative)
             if adaptive:
-                g, history = _rescale(g, history)
+                g, history = _adagrad_direction(g, history)
+            if scales is not None:
+                g = Parameters(g.w0, g.w / scales, g.V / scales[:, None])
             theta = sgd_step(theta, g, step_size)
         yield theta
 
 
-def _rescale(gradient: Parameters, history: list) -> tuple[Parameters, list]:
+def _adagrad_direction(gradient: Parameters, history: list) -> tuple[Parameters, list]:
     """Adagrad's g / √G for each of w₀, w and V, and their new histories."""
     parts = zip(map(np.asarray, gradient), history, strict=True)
     directions, histories = zip(*(adagrad_step(g, G, 1.0) for g, G in parts), strict=True)

@@ -1,0 +1,166 @@
+"""The factorization machine whose predictions are averaged over Gibbs draws."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from sklearn.base import RegressorMixin
+
+from fmtheory.estimators.arguments import check_count, make_generator, mean_and_scale
+from fmtheory.estimators.fm_base import FMBase, in_units_of_y, starting_point
+from fmtheory.estimators.progress import track
+from fmtheory.reference.bayesian_fm import Draw, gibbs_sweeps
+from fmtheory.reference.fm import Matrix, Parameters, Vector, _predict_in_blocks
+from fmtheory.reference.fm_fields import Indices, find_fields
+from fmtheory.reference.fm_sgd import touch_counts
+from fmtheory.reference.predictive import predictive_interval, predictive_moments
+
+
+class BayesianFM(RegressorMixin, FMBase):
+    """Bayesian factorization machine for real targets and numeric X, dense or sparse.
+
+    It predicts the posterior mean of y = w₀ + Σ_i w_i x_i + Σ_i Σ_{j>i} ⟨v_i, v_j⟩ x_i x_j,
+    never clipped: the average of each draw's y.
+
+    There is no objective and no penalty to tune. Standardised targets are r ~ N(y, 1/τ), and each
+    w_i and v_it is N(μ, 1/λ), with one (μ, λ) for each field's weights and each of its factors.
+    τ and every λ are Gamma(1, 1), and μ is N(0, 1/λ).
+
+    A Gibbs sweep draws τ, every λ and μ, and then each θ from its normal conditional. It costs
+    O(k · nonzeros), and is fast where the columns of a field share no row.
+
+    A feature that is 0 in every training row is predicted from its field's prior, with a wider
+    interval. So is a row that is blank in a one-hot field, which is how
+    `OneHotEncoder(handle_unknown="ignore")` writes an id that it has not seen.
+
+    Parameters
+    ----------
+    n_factors : int
+        k, the length of each v_i. 0 gives the linear model.
+    burn_in : int
+        Sweeps to discard first.
+    n_draws : int
+        Sweeps to run after those.
+    thin : int
+        Keep every `thin`-th of them. A kept draw takes 8(k + 1) bytes for each column.
+    fields : one label for each column, or None
+        Columns with the same label share their prior. None takes each run of neighbouring
+        columns that share no row for a field.
+    random_state : int, generator or None
+    progress : bool
+        Whether to show a progress bar.
+
+    Attributes
+    ----------
+    fields_ : array (n,)
+        The field of each column, numbered in order of appearance.
+    draws_ : list of `reference.bayesian_fm.Draw`
+        The kept states, in the units of the caller's targets. After the n columns of X, θ has one
+        more entry for each one-hot field, which stands for an unseen id.
+    """
+
+    fields_: Indices
+    draws_: list[Draw]
+    _one_hot: sparse.csr_array
+    _unseen: tuple[Indices, Indices]
+
+    def __init__(
+        self,
+        n_factors: int = 10,
+        *,
+        burn_in: int = 50,
+        n_draws: int = 150,
+        thin: int = 1,
+        fields: ArrayLike | None = None,
+        random_state: Any = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_factors = n_factors
+        self.burn_in = burn_in
+        self.n_draws = n_draws
+        self.thin = thin
+        self.fields = fields
+        self.random_state = random_state
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Sample the posterior, given the rows of X and y. A fit that fails changes nothing."""
+        k = check_count(self.n_factors, "n_factors", minimum=0)
+        burn_in = check_count(self.burn_in, "burn_in", minimum=0)
+        n_sweeps = burn_in + check_count(self.n_draws, "n_draws")
+        kept = range(burn_in, n_sweeps, check_count(self.thin, "thin"))
+        rng = make_generator(self.random_state)
+        design, y = self._read_training(X, y, np.float64)
+        mean, scale = mean_and_scale(y)
+        fields = _number_fields(self.fields, design)
+
+        one_hot = _one_hot_fields(design, fields)
+        members = sparse.csr_array(fields[:, None] == one_hot)
+        all_fields = np.concatenate([fields, one_hot])
+        design.resize(len(y), len(all_fields))  # an empty column for each field's unseen id
+        unseen = np.flatnonzero(touch_counts(design) == 0)
+
+        start = starting_point(design, 0.0, k, rng)
+        chain = gibbs_sweeps(design, (y - mean) / scale, start, all_fields, rng, n_sweeps)
+        draws = [
+            _draw_in_units_of_y(draw, mean, scale)
+            for sweep, draw in enumerate(track(chain, n_sweeps, "Gibbs sweeps", self.progress))
+            if sweep in kept
+        ]
+        self._keep(
+            X, fields_=fields, draws_=draws, _one_hot=members, _unseen=(unseen, all_fields[unseen])
+        )
+        return self
+
+    def predict(self, X: Any) -> Vector:
+        """The posterior mean of y for each row of X."""
+        return self._mean(self._mark_unseen(X))
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> Matrix:
+        """A central interval for each row's target, noise included, as (rows, 2)."""
+        X = self._mark_unseen(X)
+        draws = ((_predict_in_blocks(X, draw.theta), 1 / draw.tau) for draw in self.draws_)
+        return predictive_interval(self._mean(X), predictive_moments(draws)[1], level)
+
+    def _mark_unseen(self, X: Any) -> sparse.csr_array:
+        """X with a 1 in the column of the unseen id, wherever a one-hot field is blank."""
+        X = self._read_query(X)
+        blank = ((X != 0) @ self._one_hot).toarray() == 0
+        return sparse.hstack([X, sparse.csr_array(blank)], format="csr")
+
+    def _mean(self, X: sparse.csr_array) -> Vector:
+        """y is linear in each θ, so a θ that no row informs can be averaged exactly: it is μ."""
+        columns, fields = self._unseen
+        total = np.zeros(X.shape[0])
+        for (w0, w, V), mu, _, _ in self.draws_:
+            w, V = w.copy(), V.copy()
+            w[columns], V[columns] = mu[fields, 0], mu[fields, 1:]
+            total += _predict_in_blocks(X, Parameters(w0, w, V))
+        return total / len(self.draws_)
+
+
+def _number_fields(labels: Any, X: sparse.csr_array) -> Indices:
+    if labels is None:
+        return find_fields(X)
+    labels = np.asarray(labels, dtype=object)
+    if labels.shape != (X.shape[1],):
+        raise ValueError(
+            f"fields has shape {labels.shape}, but X has {X.shape[1]} columns. Give one label for "
+            "each column, or None to have the fields found."
+        )
+    return pd.factorize(labels, use_na_sentinel=False)[0]
+
+
+def _one_hot_fields(X: sparse.csr_array, fields: Indices) -> NDArray:
+    """The fields whose entries add up to 1 in every row."""
+    sums = X @ sparse.csr_array((np.ones(len(fields)), (np.arange(len(fields)), fields)))
+    ones = np.bincount(sums.indices[np.abs(sums.data - 1) < 1e-6], minlength=sums.shape[1])
+    return np.flatnonzero(ones == X.shape[0])
+
+
+def _draw_in_units_of_y(draw: Draw, mean: float, scale: float) -> Draw:
+    units = np.array([scale] + [np.sqrt(scale)] * draw.theta.V.shape[1])
+    theta = in_units_of_y(draw.theta, mean, scale)
+    return Draw(theta, draw.mu * units, draw.lam / units**2, draw.tau / scale**2)

@@ -1,0 +1,133 @@
+"""What `FMRegressor` and `FMClassifier` share: choosing penalties, and a watched descent."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from fmtheory.estimators.arguments import check_count, check_number, make_generator
+from fmtheory.estimators.fm_base import FMBase, feature_scales, starting_point
+from fmtheory.estimators.progress import track
+from fmtheory.estimators.tuning import Rows, choose_penalty
+from fmtheory.reference.fm import Parameters, Vector, _predict_in_blocks
+from fmtheory.reference.fm_als import als_sweeps
+from fmtheory.reference.fm_sgd import sgd_epochs
+from fmtheory.reference.losses import objective
+
+STEP_SIZE = 0.2
+TOLERATED_EXCESS = 0.1  # loss per row above the constant model's, past which a fit has diverged
+
+Penalties = tuple[float, float]
+
+
+class Task(NamedTuple):
+    """What sets regression and classification apart."""
+
+    loss: Callable[[Vector, Vector], Vector]
+    loss_derivative: Callable[[Vector, Vector], Vector]
+    error: Callable[[float], float]  # from the mean loss to the figure that tuning compares
+    penalties: Penalties  # of the weights, and the largest that is tried for the factors
+
+
+class FMDescent(FMBase):
+    """A factorization machine that minimises its penalised loss."""
+
+    n_factors: int
+    penalty: float | Penalties | None
+    learning_rate: float | None
+    n_epochs: int
+    random_state: Any
+    progress: bool
+    w0_: float
+    w_: Vector
+    V_: np.ndarray
+
+    def _minimise(
+        self, X: sparse.csr_array, r: Vector, w0: float, task: Task, solver: str
+    ) -> tuple[Parameters, dict[str, Any]]:
+        """Descend from the constant model `w0`. Return θ and the other fitted attributes."""
+        check_count(self.n_factors, "n_factors", minimum=0)
+        check_count(self.n_epochs, "n_epochs")
+        given = _read_penalty(self.penalty)
+        alpha, scales = _step_sizes(X, self.learning_rate)
+        rng = make_generator(self.random_state)
+        seed = rng.integers(2**63)
+
+        def epochs(X: sparse.csr_array, r: Vector, rho: Penalties) -> Iterator[Parameters]:
+            rng = np.random.default_rng(seed)
+            start = starting_point(X, w0, self.n_factors, rng)
+            if solver == "als":
+                return als_sweeps(X, r, start, *rho, self.n_epochs)
+            return sgd_epochs(
+                X,
+                r,
+                start,
+                *rho,
+                rng,
+                alpha=alpha,
+                n_epochs=self.n_epochs,
+                scales=scales,
+                loss_derivative=task.loss_derivative,
+            )
+
+        def held_out_error(rho_v: float, fitting: Rows, held_out: Rows) -> float:
+            for step in self._track(epochs(X[fitting], r[fitting], (rho_w, rho_v)), "Tuning"):
+                theta = step
+            return task.error(task.loss(_predict_in_blocks(X[held_out], theta), r[held_out]).mean())
+
+        rho_w, rho_v = given or task.penalties
+        curve = []
+        with np.errstate(over="ignore", invalid="ignore"):  # divergence is reported below
+            if given is None and self.n_factors:
+                rho_v = choose_penalty(held_out_error, rho_v, len(r), rng)
+            for theta in self._track(epochs(X, r, (rho_w, rho_v)), "Epochs"):
+                losses = task.loss(_predict_in_blocks(X, theta), r)
+                curve.append(objective(losses, theta, rho_w, rho_v))
+                if not np.isfinite(curve[-1]):
+                    break
+        _refuse_divergence(np.array(curve), task.loss(np.full(len(r), w0), r), alpha, X)
+        return theta, {
+            "penalty_": (rho_w, rho_v),
+            "learning_rate_": alpha,
+            "objective_curve_": np.array(curve),
+        }
+
+    def _track(self, epochs: Iterator[Parameters], label: str) -> Iterator[Parameters]:
+        return track(epochs, self.n_epochs, label, self.progress)
+
+    def _y(self, X: Any) -> Vector:
+        return _predict_in_blocks(self._read_query(X), Parameters(self.w0_, self.w_, self.V_))
+
+
+def _read_penalty(penalty: Any) -> Penalties | None:
+    if penalty is None:
+        return None
+    pair = penalty if isinstance(penalty, tuple | list) and len(penalty) == 2 else [penalty] * 2
+    rho_w, rho_v = (check_number(rho, "penalty", allow_zero=True) for rho in pair)
+    return rho_w, rho_v
+
+
+def _step_sizes(X: sparse.csr_array, learning_rate: float | None) -> tuple[float, Vector | None]:
+    """α, and what divides it for each feature. A given `learning_rate` is taken as it is.
+
+    Adagrad's first step moves every parameter by α, however small its gradient. The default suits
+    two features of size 1 in a row, so larger features and fuller rows get shorter steps.
+    """
+    if learning_rate is not None:
+        return check_number(learning_rate, "learning_rate"), None
+    features_per_row = X.nnz / X.shape[0]
+    return STEP_SIZE * (2 / max(features_per_row, 2)) ** 0.5, feature_scales(X)
+
+
+def _refuse_divergence(curve: Vector, constant: Vector, alpha: float, X: sparse.csr_array) -> None:
+    """Adagrad diverges to finite nonsense, so compare with the losses of the constant model."""
+    sound = curve <= constant.sum() + TOLERATED_EXCESS * len(constant)
+    if not sound[-1]:
+        epoch = np.flatnonzero(sound).max(initial=-1) + 2
+        raise ValueError(
+            f"SGD diverged at epoch {epoch} with step size learning_rate={alpha:.3g}: the "
+            f"objective ended at {curve[-1]:.3g}, where a constant prediction has "
+            f"{constant.sum():.3g}. Lower learning_rate, raise n_epochs, or scale the features "
+            f"(the largest is {abs(X).max():.3g}) with StandardScaler or MaxAbsScaler."
+        )
