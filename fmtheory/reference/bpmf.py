@@ -89,7 +89,10 @@ def factor_conditional(
 
 
 def bias_conditional(errors: Ratings, precision: float, tau: float) -> tuple[Vector, Vector]:
-    """pᵢ = λ + τ Σⱼ Oᵢⱼ and hᵢ = τ Σⱼ Oᵢⱼ Eᵢⱼ of bᵢ ~ N(hᵢ/pᵢ, 1/pᵢ), for Eᵢⱼ = Rᵢⱼ − uᵢᵀvⱼ − cⱼ."""
+    """pᵢ = λ + τ Σⱼ Oᵢⱼ and hᵢ = τ Σⱼ Oᵢⱼ Eᵢⱼ of bᵢ ~ N(hᵢ/pᵢ, 1/pᵢ), for every i.
+
+    The errors are Eᵢⱼ = Rᵢⱼ − uᵢᵀvⱼ − cⱼ.
+    """
     return precision + tau * errors.counts, tau * errors.totals
 
 

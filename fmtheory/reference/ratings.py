@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import coo_array
 
-Vector = Matrix = NDArray[np.float64]
+Vector = NDArray[np.float64]
+Matrix = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 
@@ -27,7 +28,7 @@ class Ratings:
     def from_matrix(cls, R: ArrayLike, O: ArrayLike | None = None) -> "Ratings":
         """The entries of R where the mask O is 1. Without a mask, those that are not NaN."""
         R = np.asarray(R, dtype=float)
-        users, items = np.nonzero(~np.isnan(R) if O is None else O)
+        users, items = np.nonzero(~np.isnan(R) if O is None else np.asarray(O))
         return cls(users, items, R[users, items], (R.shape[0], R.shape[1]))
 
     def __len__(self) -> int:
@@ -42,7 +43,7 @@ class Ratings:
         return Ratings(self.items, self.users, self.values, (self.shape[1], self.shape[0]))
 
     @cached_property
-    def O(self) -> coo_array:
+    def O(self) -> coo_array:  # noqa: E743
         """The sparse mask: row i of `O @ V` is Σⱼ Oᵢⱼ vⱼ."""
         return coo_array((np.ones(len(self)), (self.users, self.items)), shape=self.shape)
 

@@ -1,0 +1,67 @@
+"""Plain matrix factorization as a scikit-learn regressor."""
+
+from typing import Any
+
+from fmtheory.estimators.arguments import check_count, check_number, make_generator
+from fmtheory.estimators.descent import descend, read_epochs
+from fmtheory.estimators.ids import with_prior_row
+from fmtheory.estimators.rating_model import RatingModel
+from fmtheory.reference import mf
+from fmtheory.reference.pmf import Penalty
+from fmtheory.reference.ratings import Indices, Ratings, Vector
+
+
+class MF(RatingModel):
+    """Matrix factorization, R ≈ UVᵀ, with no prior and no biases. It overfits sparse ratings.
+
+    The prediction is uᵢᵀvⱼ, and the objective is J = ½ Σᵢⱼ Oᵢⱼ (Rᵢⱼ − uᵢᵀvⱼ)².
+    ALS sets uᵢ = (Σⱼ Oᵢⱼ vⱼvⱼᵀ)⁻¹ Σⱼ Oᵢⱼ Rᵢⱼ vⱼ, the shortest solution if there are many, and then
+    vⱼ likewise. SGD follows the gradient of J. An unseen user or item gets the average factors.
+
+    Parameters
+    ----------
+    n_factors : K.
+    solver : "sgd" or "als". ALS fits a user with about K ratings exactly, so its predictions for
+        that user can be far outside the range of the ratings. SGD stops well short of that.
+    n_epochs : passes over the ratings. None means 10 for ALS and 30 for SGD.
+    learning_rate : the first step size α of SGD, for ratings scaled to size 1.
+    random_state : seed of the start and of the minibatches.
+    progress : show a progress bar.
+
+    Attributes
+    ----------
+    U_, V_ : the factors, (users, K) and (items, K).
+    user_ids_, item_ids_ : the id of each row of `U_` and `V_`, in order of first appearance.
+    objective_curve_ : J after each epoch.
+    """
+
+    def __init__(
+        self,
+        n_factors: int = 10,
+        *,
+        solver: str = "sgd",
+        n_epochs: int | None = None,
+        learning_rate: float = 0.2,
+        random_state: Any = None,
+        progress: bool = False,
+    ) -> None:
+        self.n_factors = n_factors
+        self.solver = solver
+        self.n_epochs = n_epochs
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.progress = progress
+
+    def _fit(self, ratings: Ratings) -> None:
+        K = check_count(self.n_factors, "n_factors")
+        n_epochs = read_epochs(self.solver, self.n_epochs)
+        alpha = check_number(self.learning_rate, "learning_rate")
+        rng = make_generator(self.random_state)
+        factors, self.objective_curve_ = descend(
+            ratings, K, Penalty(0, 0), rng, self.solver, n_epochs, alpha, self.progress
+        )
+        self.U_, self.V_ = factors.U, factors.V
+
+    def _predict(self, users: Indices, items: Indices) -> Vector:
+        U, V = (with_prior_row(table, table.mean(axis=0)) for table in (self.U_, self.V_))
+        return mf.predict(users, items, U, V)
