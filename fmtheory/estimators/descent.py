@@ -49,7 +49,7 @@ def descend(
     user, item, user_mean, item_mean, bias = penalty
     penalty = Penalty(user / s, item / s, user_mean / root, item_mean / root, bias)
 
-    factors = Factors.near_prior(ratings.shape, K, penalty, rng, START_SD)
+    factors = _start(ratings, K, penalty, rng)
     if solver == "als":
         epochs, ceiling = pmf_training.als(ratings, factors, penalty, n_epochs), np.inf
     else:
@@ -73,3 +73,15 @@ def descend(
         )
     U, V, b, c = factors
     return Factors(U * root, V * root, b * s, c * s), curve * s**2
+
+
+def _start(ratings: Ratings, K: int, penalty: Penalty, rng: np.random.Generator) -> Factors:
+    """Near the prior means or, if those are 0, near factors that predict the mean rating.
+
+    From 0, users of uncentred ratings would each pick a sign, and often stick in a poor minimum.
+    """
+    if not (np.any(penalty.user_mean) or np.any(penalty.item_mean)):
+        mean = ratings.values.mean()
+        entry = np.sqrt(abs(mean) / K)
+        penalty = penalty._replace(user_mean=entry, item_mean=np.copysign(entry, mean))
+    return Factors.near_prior(ratings.shape, K, penalty, rng, START_SD)

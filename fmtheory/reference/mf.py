@@ -51,11 +51,11 @@ def gradients(ratings: Ratings, U: Matrix, V: Matrix) -> tuple[Matrix, Matrix]:
 def gram(ratings: Ratings, V: Matrix) -> Matrix:
     """Gᵢ = Σⱼ Oᵢⱼ vⱼvⱼᵀ for every user, as (M, K, K). Only one triangle is summed."""
     K = V.shape[1]
+    triangles = ratings.O @ np.hstack([V[:, k, None] * V[:, k:] for k in range(K)])
     k, l = np.triu_indices(K)
-    triangles = ratings.O @ (V.take(k, axis=1) * V.take(l, axis=1))
     place = np.empty((K, K), dtype=int)
     place[k, l] = place[l, k] = np.arange(len(k))
-    return triangles.T[place].T
+    return triangles.T[place].T  # the users lie last in memory, as `draw_gaussian` reads them
 
 
 def als_update(ratings: Ratings, V: Matrix) -> Matrix:

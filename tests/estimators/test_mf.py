@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from fmtheory.estimators.mf import MF
+
+R = 40 * np.random.default_rng(0).normal(size=(7, 5))
+PAIRS = list(np.ndindex(R.shape))
+
+
+@pytest.mark.parametrize(("solver", "n_epochs"), [("als", 100), ("sgd", 300)])
+def test_on_a_full_matrix_both_solvers_reach_the_truncated_svd(solver, n_epochs):
+    model = MF(2, solver=solver, n_epochs=n_epochs, learning_rate=0.5, random_state=0)
+    model.fit(PAIRS, R.ravel())
+    singular_values = np.linalg.svd(R, compute_uv=False)
+    reached = np.sum((R - model.U_ @ model.V_.T) ** 2) / 2
+    assert reached == pytest.approx(np.sum(singular_values[2:] ** 2) / 2, rel=1e-3)
+    assert model.objective_curve_[-1] == pytest.approx(reached)
+    assert len(model.objective_curve_) == n_epochs
+    assert_allclose(model.predict(PAIRS), (model.U_ @ model.V_.T).ravel())
+
+
+@pytest.mark.parametrize("solver", ["als", "sgd"])
+def test_a_user_with_one_rating_is_fitted_though_nothing_is_penalised(solver):
+    model = MF(3, solver=solver, random_state=0).fit([*PAIRS, (9, 0)], [*R.ravel(), 30])
+    predictions = model.predict([(9, item) for item in range(5)])
+    assert predictions[0] == pytest.approx(30, rel=0.1)
+    assert np.abs(predictions).max() < 2 * np.abs(R).max()
+
+
+def test_an_unseen_id_gets_the_average_prediction():
+    model = MF(2, random_state=0).fit(PAIRS, R.ravel())
+    fitted = model.U_ @ model.V_.T
+    expected = [fitted[:, 1].mean(), fitted[2].mean(), fitted.mean()]
+    assert_allclose(model.predict([(99, 1), (2, 99), (99, 99)]), expected)
