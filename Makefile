@@ -1,0 +1,74 @@
+# Every target installs what it needs into .venv. NEWEST=1 ignores the lock.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PINS := $(if $(NEWEST),--upgrade --upgrade-strategy eager,--constraint requirements.txt)
+INSTALL := -m pip install --quiet --disable-pip-version-check $(PINS) --editable
+
+.PHONY: help setup lab test lint notebooks book slides test-all bench mutate index lock
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-10s %s\n", $$1, $$2}' Makefile
+
+setup: $(VENV)/.notebooks ## Install the workbook and its checks
+
+lab: setup ## Open your own copies of the chapters, in work/
+	$(BIN)/fmtheory copy work
+	$(BIN)/python -m jupyterlab --allow-root --ServerApp.root_dir=work work/00_start_here.ipynb
+
+# Two test processes run at once, so each gets one BLAS thread unless you say otherwise.
+test test-all: export OPENBLAS_NUM_THREADS ?= 1
+test test-all: export OMP_NUM_THREADS ?= 1
+
+test: setup ## Run the tests, and check every chapter's outputs with nbval
+	$(BIN)/python -m pytest -n 2
+
+test-all: test $(VENV)/.check-all ## Also test the book, slides, grading and install (needs Chromium)
+	$(BIN)/python -m pytest -n 2 tests/publishing
+
+lint: setup ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: setup ## Re-execute the chapters in place
+	$(BIN)/python -m tools.execute
+
+book: $(VENV)/.book ## Build the web book in build/book
+	$(BIN)/python -m tools.book
+
+slides: $(VENV)/.book ## Build one deck per chapter in build/slides
+	$(BIN)/python -m tools.slides
+
+bench: .venv-bench/.bench ## Measure speed and accuracy beside other libraries
+	.venv-bench/bin/python -m benchmarks.run
+
+mutate: setup ## Plant errors, and count how many the tests catch
+	$(BIN)/python -m tools.mutate
+
+index: setup ## Regenerate docs/formulas.md
+	$(BIN)/python -m tools.formula_index
+
+lock: $(BIN)/python ## Regenerate requirements.txt from pyproject.toml
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv pip compile pyproject.toml --extra notebooks --extra check --universal \
+		--python-version 3.11 --no-header --no-annotate --quiet --output-file requirements.txt
+
+$(BIN)/python .venv-bench/bin/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fmtheory needs Python 3.11 or newer. Name one, as in: make PYTHON=python3.12 setup")'
+	$(PYTHON) -m venv $(@:/bin/python=)
+
+$(VENV)/.notebooks: pyproject.toml requirements.txt | $(BIN)/python
+	@echo "Installing into $(VENV). The first time takes a few minutes."
+	$(BIN)/python $(INSTALL) ".[notebooks,check]"
+	@touch $@
+
+$(VENV)/.book $(VENV)/.check-all: $(VENV)/.%: $(VENV)/.notebooks
+	$(BIN)/python $(INSTALL) ".[$*]"
+	@touch $@
+
+.venv-bench/.bench: pyproject.toml requirements.txt | .venv-bench/bin/python
+	.venv-bench/bin/python $(INSTALL) ".[bench]"
+	@touch $@
