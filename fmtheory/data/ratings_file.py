@@ -29,13 +29,15 @@ def read_ratings(
     as text. The separator, the header and a title above it are found from the file. Without a
     header the columns are user, item, rating. A blank rating means "not rated".
 
-    :param columns: The user, item and rating columns, as names or as positions from 0.
-    :param layout: ``"wide"`` for users down, items across.
-    :param missing: Other ways in which the file says "not rated", such as 0, 99 or ``"NA"``.
-    :param encoding: The encoding of a text file. It is never guessed.
-    :param separator: The separator, if it is an unusual one or is found wrongly.
-    :param decimal: ``"."`` or ``","``, if a rating such as 1,234 could be read in two ways.
-    :param sheet: The sheet's name, if a workbook has several.
+    Parameters
+    ----------
+    columns : the user, item and rating columns, as names or as positions from 0.
+    layout : ``"wide"`` for users down, items across.
+    missing : other ways in which the file says "not rated", such as 0, 99 or ``"NA"``.
+    encoding : the encoding of a text file. It is never guessed.
+    separator : the separator, if it is an unusual one or is found wrongly.
+    decimal : ``"."`` or ``","``, if a rating such as 1,234 could be read in two ways.
+    sheet : the sheet's name, if a workbook has several.
     """
     _check_arguments(columns, layout, decimal)
     table = read_table(Path(path).expanduser(), encoding, separator, sheet)

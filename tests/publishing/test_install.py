@@ -1,0 +1,95 @@
+"""Install as a user does, into a new environment outside the checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import venv
+import zipfile
+from importlib.metadata import version
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+CHAPTERS = sorted(path.name for path in (ROOT / "notebooks").glob("*.ipynb"))
+WITHOUT_EXTRA = """
+import numpy as np, sympy as sp
+from fmtheory import BPMF, FMRegressor, prove
+i, n, x = sp.Symbol("i"), sp.Symbol("n"), sp.IndexedBase("x")
+print(prove(sp.Sum(2 * x[i], (i, 1, n)), 2 * sp.Sum(x[i], (i, 1, n))).status)
+X = np.random.default_rng(0).integers(5, size=(60, 2))
+print([model.fit(X, X[:, 0]).predict(X).shape for model in (FMRegressor(), BPMF())])
+"""
+
+
+def run(*command, cwd, status=0):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert result.returncode == status, result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """A git repository of the files as they are now, committed or not."""
+    directory = tmp_path_factory.mktemp("repository")
+    for name in "fmtheory", "notebooks", "tools":
+        shutil.copytree(ROOT / name, directory / name)
+    for name in "pyproject.toml", "README.md", "LICENSE", ".gitignore":
+        shutil.copy(ROOT / name, directory)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for arguments in ["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]:
+        run("git", *arguments, cwd=directory)
+    return directory
+
+
+@pytest.fixture(scope="module")
+def wheel(repository):
+    run(sys.executable, "-m", "build", cwd=repository)  # The wheel is made from the sdist.
+    return next((repository / "dist").glob("*.whl"))
+
+
+class User:
+    def __init__(self, home):
+        self.home = home
+        venv.create(home / "env", with_pip=True)
+
+    def run(self, program, *arguments, status=0):
+        return run(self.home / "env" / "bin" / program, *arguments, cwd=self.home, status=status)
+
+    def install(self, requirement):
+        self.run("pip", "install", "--no-compile", "-c", ROOT / "requirements.txt", requirement)
+
+    def copy_and_execute(self, names):
+        assert "jupyter lab" in self.run("fmtheory", "copy", "my chapters")
+        assert sorted(path.name for path in self.home.glob("my chapters/*.ipynb")) == CHAPTERS
+        self.run("jupyter", "execute", *(f"my chapters/{name}" for name in names))
+
+
+def test_the_wheel_holds_the_package_and_the_chapters_and_nothing_else(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
+    assert sorted(Path(name).name for name in names if name.endswith(".ipynb")) == CHAPTERS
+    folders = {name.split("/")[0] for name in names}
+    assert folders == {"fmtheory", f"fmtheory-{version('fmtheory')}.dist-info"}
+
+
+def test_from_a_wheel_without_the_extra_and_then_with_it(wheel, tmp_path):
+    user = User(tmp_path)
+    user.install(wheel)
+    assert user.run("fmtheory", "--version") == f"fmtheory {version('fmtheory')}\n"
+    assert user.run("python", "-c", WITHOUT_EXTRA) == "proved\n[(60,), (60,)]\n"
+    for code in "from fmtheory import load_ratings; load_ratings()", "import fmtheory.teaching":
+        assert "[notebooks]" in user.run("python", "-c", code, status=1)
+    assert "[notebooks]" in user.run("fmtheory", "copy", "my chapters")
+    (line,) = user.run("fmtheory", "course", "class", status=1).splitlines()
+    assert "[course]" in line
+
+    user.install(f"{wheel}[notebooks]")
+    user.copy_and_execute(CHAPTERS)
+
+
+def test_from_a_git_url(repository, tmp_path):
+    user = User(tmp_path)
+    user.install(f"fmtheory[notebooks] @ git+{repository.as_uri()}")
+    user.copy_and_execute(CHAPTERS[:1])

@@ -1,0 +1,29 @@
+"""Sphinx's settings for the web book."""
+
+from tools.static_pages import MATHJAX, MATHJAX_CONFIG
+
+project = html_title = "fmtheory"
+extensions = ["myst_nb"]
+include_patterns = ["index.md", "README.md", "docs/*.md", "notebooks/*.ipynb"]
+add_module_names = False
+
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 3
+
+nb_execution_mode = "off"
+nb_render_markdown_format = "myst"
+nb_render_text_lexer = "none"
+nb_code_prompt_show = "Show the code"
+nb_code_prompt_hide = "Hide the code"
+
+mathjax_path = MATHJAX
+mathjax3_config = MATHJAX_CONFIG
+
+html_theme = "sphinx_book_theme"
+html_static_path = ["static"]
+html_css_files = ["book.css"]
+html_copy_source = False
+html_show_copyright = False
+html_show_search_summary = False  # Summaries are fetched, which a page opened from disk cannot do.
+html_theme_options = {"use_download_button": False, "footer_content_items": []}
