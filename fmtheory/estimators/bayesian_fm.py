@@ -93,6 +93,8 @@ class BayesianFM(RegressorMixin, FMBase):
         kept = range(burn_in, n_sweeps, check_count(self.thin, "thin"))
         rng = make_generator(self.random_state)
         design, y = self._read_training(X, y, np.float64)
+        rows = rng.permutation(len(y))  # sums by column stall on rows that are sorted by user
+        design, y = design[rows], y[rows]
         mean, scale = mean_and_scale(y)
         fields = _number_fields(self.fields, design)
 

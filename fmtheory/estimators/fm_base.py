@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fmtheory.reference.fm import Parameters, Vector
+from fmtheory.reference.fm import Design, Parameters, Vector
 from fmtheory.reference.fm_sgd import touch_counts
 
 START_SD = 0.02
@@ -80,15 +80,13 @@ def read_design(X: Any) -> sparse.csr_array:
     return X
 
 
-def feature_scales(X: sparse.csr_array) -> Vector:
+def feature_scales(X: Design) -> Vector:
     """The root mean square of each column's nonzero entries, or 1 if that is more."""
     squares = (X**2).sum(axis=0)
     return np.sqrt(np.maximum(squares / np.maximum(touch_counts(X), 1), 1))
 
 
-def starting_point(
-    X: sparse.csr_array, w0: float, n_factors: int, rng: np.random.Generator
-) -> Parameters:
+def starting_point(X: Design, w0: float, n_factors: int, rng: np.random.Generator) -> Parameters:
     """Nearly the constant model. V is not quite 0, where its gradient would vanish.
 
     A feature that no row has starts at its prior mean, 0.

@@ -10,7 +10,7 @@ from fmtheory.estimators.arguments import check_count, check_number, make_genera
 from fmtheory.estimators.fm_base import FMBase, feature_scales, starting_point
 from fmtheory.estimators.progress import track
 from fmtheory.estimators.tuning import Rows, choose_penalty
-from fmtheory.reference.fm import Parameters, Vector, _predict_in_blocks
+from fmtheory.reference.fm import Design, Parameters, Vector, _predict_in_blocks
 from fmtheory.reference.fm_als import als_sweeps
 from fmtheory.reference.fm_sgd import sgd_epochs
 from fmtheory.reference.losses import objective
@@ -44,17 +44,18 @@ class FMDescent(FMBase):
     V_: np.ndarray
 
     def _minimise(
-        self, X: sparse.csr_array, r: Vector, w0: float, task: Task, solver: str
+        self, design: sparse.csr_array, r: Vector, w0: float, task: Task, solver: str
     ) -> tuple[Parameters, dict[str, Any]]:
         """Descend from the constant model `w0`. Return θ and the other fitted attributes."""
         check_count(self.n_factors, "n_factors", minimum=0)
         check_count(self.n_epochs, "n_epochs")
         given = _read_penalty(self.penalty)
-        alpha, scales = _step_sizes(X, self.learning_rate)
+        alpha, scales = _step_sizes(design, self.learning_rate)
+        X, r = _arrange_for_speed(design, r)
         rng = make_generator(self.random_state)
         seed = rng.integers(2**63)
 
-        def epochs(X: sparse.csr_array, r: Vector, rho: Penalties) -> Iterator[Parameters]:
+        def epochs(X: Design, r: Vector, rho: Penalties) -> Iterator[Parameters]:
             rng = np.random.default_rng(seed)
             start = starting_point(X, w0, self.n_factors, rng)
             if solver == "als":
@@ -108,6 +109,14 @@ def _read_penalty(penalty: Any) -> Penalties | None:
     return rho_w, rho_v
 
 
+def _arrange_for_speed(X: sparse.csr_array, r: Vector) -> tuple[Design, Vector]:
+    """Dense if X is mostly full. Else sorted by each row's first feature, to read V in order."""
+    if 4 * X.nnz > X.shape[0] * X.shape[1]:
+        return X.toarray(), r
+    rows = np.argsort(np.append(X.indices, 0)[X.indptr[:-1]], kind="stable")
+    return X[rows], r[rows]
+
+
 def _step_sizes(X: sparse.csr_array, learning_rate: float | None) -> tuple[float, Vector | None]:
     """α, and what divides it for each feature. A given `learning_rate` is taken as it is.
 
@@ -120,7 +129,7 @@ def _step_sizes(X: sparse.csr_array, learning_rate: float | None) -> tuple[float
     return STEP_SIZE * (2 / max(features_per_row, 2)) ** 0.5, feature_scales(X)
 
 
-def _refuse_divergence(curve: Vector, constant: Vector, alpha: float, X: sparse.csr_array) -> None:
+def _refuse_divergence(curve: Vector, constant: Vector, alpha: float, X: Design) -> None:
     """Adagrad diverges to finite nonsense, so compare with the losses of the constant model."""
     sound = curve <= constant.sum() + TOLERATED_EXCESS * len(constant)
     if not sound[-1]:

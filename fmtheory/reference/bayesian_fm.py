@@ -88,46 +88,39 @@ def gibbs_sweeps(
     e = r - _predict_in_blocks(X, theta)
     mu = np.full((members.shape[0], 1 + theta.V.shape[1]), prior.mu0)
     for _ in range(n_sweeps):
-        tau = float(draw_precision(len(e), e @ e, rng, prior.a0, prior.b0))
-        mu, lam = _draw_field_priors(theta, mu, fields, members, rng, prior)
-        theta = _draw_parameters(X, blocks, e, Draw(theta, mu, lam, tau), fields, rng, prior)
-        yield Draw(theta, mu, lam, tau)
+        draw = _gibbs_sweep(X, blocks, e, theta, mu, fields, members, rng, prior)
+        theta, mu = draw.theta, draw.mu
+        yield draw
 
 
-def _draw_field_priors(
-    theta: Parameters,
-    mu: Matrix,
-    fields: Indices,
-    members: sparse.csr_array,
-    rng: np.random.Generator,
-    prior: Hyperprior,
-) -> tuple[Matrix, Matrix]:
-    """Every λ given the old μ, then every μ given the new λ. `members @` sums over each field."""
-    table = np.column_stack([theta.w, theta.V])
-    count = np.bincount(fields)[:, None].astype(float)
-    shape, rate = field_precision_conditional(count, members @ (table - mu[fields]) ** 2, mu, prior)
-    lam = rng.gamma(shape, 1 / rate)
-    return _draw_normal(*field_mean_conditional(count, members @ table, lam, prior), rng), lam
-
-
-def _draw_parameters(
+def _gibbs_sweep(
     X: Design,
     blocks: list[_Block],
     e: Vector,
-    state: Draw,
+    theta: Parameters,
+    mu: Matrix,
     fields: Indices,
+    members: Design,
     rng: np.random.Generator,
     prior: Hyperprior,
-) -> Parameters:
-    """w₀, then w, then each factor of V, each from its conditional. `e` is kept current."""
-    theta, mu, lam, tau = state
+) -> Draw:
+    """Draw τ, every λ, every μ, w₀, w and then V. The residuals `e` are kept current, in place."""
+    tau = float(draw_precision(len(e), e @ e, rng, prior.a0, prior.b0))
+
+    table = np.column_stack([theta.w, theta.V])  # `members @ table` sums it over each field
+    count = np.bincount(fields)[:, None].astype(float)
+    squares = members @ (table - mu.take(fields, axis=0)) ** 2
+    shape, rate = field_precision_conditional(count, squares, mu, prior)
+    lam = rng.gamma(shape, 1 / rate)
+    mu = _draw_normal(*field_mean_conditional(count, members @ table, lam, prior), rng)
 
     def rule(old: Vector, hh: Vector, he: Vector, columns: Indices, t: int) -> Vector:
-        f = fields[columns]
-        return _draw_normal(*parameter_conditional(old, hh, he, tau, mu[f, t], lam[f, t]), rng)
+        f = fields.take(columns)
+        mean, precision = parameter_conditional(old, hh, he, tau, mu[:, t][f], lam[:, t][f])
+        return _draw_normal(mean, precision, rng)
 
     w0 = _draw_normal(*parameter_conditional(theta.w0, len(e), e.sum(), tau, 0, prior.lambda0), rng)
-    return _sweep(X, blocks, e, theta, float(w0), rule)
+    return Draw(_sweep(X, blocks, e, theta, float(w0), rule), mu, lam, tau)
 
 
 def _draw_normal(mean: Values, precision: Values, rng: np.random.Generator) -> Vector:

@@ -64,7 +64,7 @@ def gradients(X: Design, V: Matrix, weights: Vector | None = None) -> Parameters
 
 def _predict_in_blocks(X: Design, theta: Parameters) -> Vector:
     """`predict`, a block of rows at a time, so that no (rows, k) array is ever held whole."""
-    size = max(2**14, 4 * X.shape[1])  # each block squares V, so wide X needs long blocks
+    size = max(2**15, X.shape[1])  # each block squares V, so wide X needs long blocks
     if X.shape[0] <= size:
         return predict(X, *theta)
     return np.concatenate([predict(X[a : a + size], *theta) for a in range(0, X.shape[0], size)])

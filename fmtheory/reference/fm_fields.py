@@ -56,6 +56,8 @@ def _blocks(X: Design, order: Indices) -> list[_Block]:
 def _pieces(block: sparse.csr_array) -> list[tuple[Indices | slice, Indices, Vector]]:
     rows = np.flatnonzero(np.diff(block.indptr))
     places, values = block.indices.astype(np.intp), block.data.astype(float)
+    if (values == 1).all():
+        values = np.broadcast_to(1.0, len(values))  # one-hot entries need no memory
     in_every_row = len(rows) == block.shape[0]  # then a slice finds the rows without copying
     cuts = [slice(a, a + _PIECE) for a in range(0, len(rows), _PIECE)]
     return [(cut if in_every_row else rows[cut], places[cut], values[cut]) for cut in cuts]
