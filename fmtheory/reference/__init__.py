@@ -1,0 +1,1 @@
+"""One numpy function for each formula, and the training loops built from them."""

@@ -1,0 +1,182 @@
+"""The words in which formulas are typed."""
+
+from fractions import Fraction
+from typing import Any
+
+from fmtheory.notation.scope import free_indices
+from fmtheory.notation.tree import (
+    At,
+    Call,
+    Delta,
+    Dot,
+    Entry,
+    Identity,
+    Index,
+    Named,
+    Node,
+    NotationError,
+    Number,
+    Partial,
+    Pi,
+    Range,
+    Relation,
+    Size,
+    Sum,
+    as_node,
+    as_size,
+    subscripts,
+)
+
+half = Number(Fraction(1, 2))
+pi = Pi()
+MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
+
+
+def Array(
+    name: str, *axes: Size | int, symmetric: bool = False, positive: bool = False, latex: str = ""
+) -> Entry:
+    """An array of real numbers. With `v = Array("v", n, k)`, `v[i]` is a column of length k.
+
+    Names such as "mu_U" print as μ with a subscript; `latex` replaces the printed name.
+    `symmetric` ties the last two axes, and `positive` says that every entry is above 0.
+    """
+    sizes = tuple(as_size(axis) for axis in axes)
+    if symmetric and (len(sizes) < 2 or sizes[-1] != sizes[-2]):
+        raise NotationError(f"{name} cannot be symmetric: it needs two last axes of one size.")
+    return Entry(name, sizes, symmetric, positive, latex)
+
+
+def Scalar(name: str, *, positive: bool = False, latex: str = "") -> Entry:
+    """One real number."""
+    return Array(name, positive=positive, latex=latex)
+
+
+def sum_over(*ranges_then_body: Any) -> Node:
+    """Σ: `sum_over(i, x[i])`, or `sum_over(i, j > i, x[i] * x[j])` for the pairs.
+
+    A comparison sums the index on its left. The forms are >, >=, <, <= and !=.
+    """
+    return _nested(ranges_then_body, multiply=False)
+
+
+def product_over(*ranges_then_body: Any) -> Node:
+    """Π of positive factors, such as densities, written like `sum_over`."""
+    return _nested(ranges_then_body, multiply=True)
+
+
+def _nested(arguments: tuple[Any, ...], multiply: bool) -> Node:
+    if len(arguments) < 2 or not all(isinstance(a, Index | Range) for a in arguments[:-1]):
+        raise NotationError("The indices come first and the term last: sum_over(i, j > i, term).")
+    ranges: list[Range] = []
+    for item in arguments[:-1]:
+        over = Range(item) if isinstance(item, Index) else item
+        taken = [earlier.index for earlier in ranges]
+        if over.index in taken:
+            if not isinstance(over.limit, Index) or over.limit in taken:
+                raise NotationError(f"{over.index} is summed twice. List each index once.")
+            over = Range(over.limit, MIRRORED[over.relation], over.index)  # i, i < j
+        ranges.append(over)
+    body = as_node(arguments[-1])
+    for over in reversed(ranges):
+        body = Sum(over, body, multiply)
+    return body
+
+
+def define(name: str, body: Any, *indices: Index, latex: str = "") -> Named:
+    """Name an expression: `e = define("e", R[i, j] - dot(u[i], v[j]))` prints as e with i and j.
+
+    The free indices of the body become its subscripts, in the order given or else as they
+    appear, so `e[l, j]` works. In `latex`, #1 and #2 mark where they go.
+    """
+    body = as_node(body)
+    free = free_indices(body)
+    if indices and (set(indices) != set(free) or len(indices) != len(free)):
+        raise NotationError(f"The indices of {name} must be the free ones of its body: {free}.")
+    return Named(name, body, indices or tuple(free), latex)
+
+
+def Eq(left: Any, right: Any) -> Relation:
+    """An equation, to show or to pass as `given`."""
+    return Relation(as_node(left), "=", as_node(right))
+
+
+def partial(body: Any, variable: Entry) -> Node:
+    """∂body/∂variable, printed as such. By a vector or a matrix it is the gradient."""
+    return Partial(as_node(body), variable)
+
+
+def at(body: Any, variable: Entry, value: Any) -> Node:
+    """The body with one array, row or entry set to a value: `at(y, w[l], 0)`."""
+    return At(as_node(body), variable, as_node(value))
+
+
+def delta(left: Index, right: Index | int) -> Node:
+    """The Kronecker delta: 1 when the indices are equal, else 0."""
+    if not isinstance(left, Index):
+        raise NotationError("delta takes an Index first, as in delta(i, j).")
+    return Delta(left, subscripts(right, [left.size], "delta")[0], left.size)
+
+
+def frac(top: Any, bottom: Any) -> Node:
+    """An exact fraction, such as frac(1, 6)."""
+    return as_node(top) / bottom
+
+
+def dot(left: Node, right: Node) -> Node:
+    """The inner product ⟨left, right⟩ of two vectors."""
+    return Dot(as_node(left), as_node(right))
+
+
+def identity(size: Size | int) -> Node:
+    """The identity matrix."""
+    return Identity(as_size(size))
+
+
+def group(body: Any) -> Node:
+    """Brackets that are printed even where none are needed."""
+    return Call("group", as_node(body))
+
+
+def norm2(body: Node) -> Node:
+    """‖body‖², the sum of the squares of the entries."""
+    return Call("norm2", as_node(body))
+
+
+def trace(matrix: Node) -> Node:
+    """The sum of the diagonal."""
+    return Call("trace", as_node(matrix))
+
+
+def inverse(matrix: Node) -> Node:
+    """The inverse of a square matrix."""
+    return Call("inverse", as_node(matrix))
+
+
+def logdet(matrix: Node) -> Node:
+    """log|matrix|. The prover knows no rule for it: a step that needs one is an assumption."""
+    return Call("logdet", as_node(matrix))
+
+
+def exp(z: Any) -> Node:
+    """The exponential."""
+    return Call("exp", as_node(z))
+
+
+def log(z: Any) -> Node:
+    """The natural logarithm."""
+    return Call("log", as_node(z))
+
+
+def sqrt(z: Any) -> Node:
+    """The square root of a positive number."""
+    return Call("sqrt", as_node(z))
+
+
+def sigmoid(z: Any) -> Node:
+    """1 / (1 + exp(-z))."""
+    return Call("sigmoid", as_node(z))
+
+
+def loggamma(z: Any) -> Node:
+    """log Γ(z), as it appears in the Gamma and Wishart densities."""
+    return Call("loggamma", as_node(z))

@@ -1,0 +1,205 @@
+"""The LaTeX of an expression, as a textbook would set it."""
+
+import re
+
+from fmtheory.notation.names import symbol
+from fmtheory.notation.tree import (
+    SCALAR,
+    Add,
+    At,
+    Call,
+    Component,
+    Delta,
+    Dot,
+    Entry,
+    Identity,
+    Index,
+    Named,
+    Node,
+    Number,
+    Partial,
+    Pi,
+    Power,
+    Product,
+    Quotient,
+    Range,
+    Relation,
+    Size,
+    Subscript,
+    Sum,
+)
+
+_TALL = re.compile(r"\\(sum|prod|frac|left)")
+_OPERATORS = {"sigmoid": r"\operatorname{sigmoid}", "trace": r"\operatorname{tr}"}
+_OPERATORS |= {"loggamma": r"\log\Gamma", "exp": r"\exp", "log": r"\log"}
+
+
+def latex(node: Node | Subscript) -> str:
+    match node:
+        case int():
+            return str(node)
+        case Number(value) if value.denominator == 1:
+            return str(value)
+        case Number(value):
+            return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+        case Pi():
+            return r"\pi "
+        case Size(name) | Index(name):
+            return str(name) if isinstance(name, int) else symbol(name, [])
+        case Entry():
+            axes = len(node.axes) - len(node.indices)
+            return symbol(node.name, [latex(i) for i in node.indices], axes, node.latex)
+        case Named():
+            axes = sum(axis is not None for axis in node.shape)
+            return symbol(node.name, [latex(i) for i in node.indices], axes, node.latex)
+        case Delta(left, right):
+            return symbol("delta", [latex(left), latex(right)])
+        case Identity():
+            return r"\mathbf{I}"
+        case Add():
+            return " ".join(summands(node))
+        case Product():
+            return _product(factors(node))
+        case Quotient(top, bottom):
+            return rf"\frac{{{latex(top)}}}{{{latex(bottom)}}}"
+        case Power(base, exponent):
+            return _raised(base, _inline(exponent))
+        case Sum(over, body, multiply):
+            sign = r"\prod" if multiply else r"\sum"
+            return (
+                f"{sign}{_limits(over)} {bracket(body) if isinstance(body, Add) else latex(body)}"
+            )
+        case Dot(left, right):
+            return _fenced(r"\langle ", f"{latex(left)}, {latex(right)}", r"\rangle ")
+        case Call(name, argument):
+            return _call(name, argument)
+        case Component(whole, indices):
+            return symbol("", [latex(i) for i in indices], latex="{" + bracket(whole) + "}")
+        case Partial(Named() | Entry() as body, variable):
+            return rf"\frac{{\partial {latex(body)}}}{{\partial {latex(variable)}}}"
+        case Partial(body, variable):
+            return rf"\frac{{\partial}}{{\partial {latex(variable)}}}{bracket(body)}"
+        case At(body, variable, value):
+            shown = latex(body) if _is_tight(body) or isinstance(body, Partial) else bracket(body)
+            return rf"\left.{shown}\right|_{{{latex(variable)} = {latex(value)}}}"
+        case Relation(left, sign, right):
+            return " ".join([latex(left), r"\neq" if sign == "!=" else sign, latex(right)])
+    raise TypeError(f"Cannot print a {type(node).__name__}.")
+
+
+def summands(node: Add) -> list[str]:
+    """Each term with its sign. A line may break between any two."""
+    shown = []
+    for position, (sign, term) in enumerate(node.terms):
+        mark = "- " if sign < 0 else "+ " if position else ""
+        shown.append(mark + (bracket(term) if isinstance(term, Add) else latex(term)))
+    return shown
+
+
+def bracket(node: Node) -> str:
+    inner = latex(node)
+    return _fenced("[", inner, "]") if r"\left(" in inner else _fenced("(", inner, ")")
+
+
+def _fenced(opening: str, inner: str, closing: str) -> str:
+    if _TALL.search(inner):
+        return rf"\left{opening}{inner}\right{closing}"
+    return opening + inner + closing
+
+
+def factors(node: Node) -> list[Node]:
+    """The factors from left to right. A number such as uᵀv keeps brackets beside a vector."""
+    if not isinstance(node, Product):
+        return [node]
+    sides = [factors(node.left), factors(node.right)]
+    if all(any(factor.shape != SCALAR for factor in side) for side in sides):
+        for position, side in enumerate(node.children):
+            if side.shape == SCALAR:
+                sides[position] = [Call("group", side)]
+    return sides[0] + sides[1]
+
+
+def _product(nodes: list[Node]) -> str:
+    shown = ""
+    for position, node in enumerate(nodes):
+        last = position == len(nodes) - 1
+        after_sum = position > 0 and isinstance(nodes[position - 1], Sum)
+        closed = isinstance(node, Add) or (_runs_on(node) and (after_sum or not last))
+        piece = bracket(node) if closed else latex(node)
+        if position:
+            after_number = isinstance(nodes[position - 1], Number)
+            digits = piece[0].isdigit() or re.match(r"\\frac\{\d+\}\{\d+\}", piece)
+            shown += r" \cdot " if digits or (after_number and piece.startswith(r"\frac")) else " "
+        shown += piece
+    return shown
+
+
+def _runs_on(node: Node) -> bool:
+    """Whether a reader would take a factor written after this node to be inside it."""
+    match node:
+        case Sum() | Call("log", Entry() | Named() | Number() | Pi() | Size()):
+            return True
+        case Partial(body):
+            return not isinstance(body, Named | Entry)
+    return isinstance(node, Named | Entry) and node.latex.startswith(r"\log")
+
+
+def _is_tight(node: Node) -> bool:
+    """Whether the node prints as one unit, which a superscript covers whole."""
+    match node:
+        case Number(value):
+            return value.denominator == 1
+        case Call(name):
+            return name == "group"
+    return not _runs_on(node) and isinstance(
+        node, Entry | Named | Size | Index | Pi | Delta | Identity | Dot | Component
+    )
+
+
+def _raised(base: Node, above: str) -> str:
+    shown = latex(base) if _is_tight(base) else bracket(base)
+    if shown.endswith(r"^{\ast}"):
+        shown = f"{{{shown}}}"
+    elif isinstance(base, Entry | Named) and "^" in shown:
+        shown = bracket(base)
+    return f"{shown}^{{{above}}}"
+
+
+def _inline(node: Node) -> str:
+    """An exponent, with a slash for a simple fraction."""
+    return re.sub(r"^(- )?\\frac\{(\w+)\}\{(\w+)\}$", r"\1\2/\3", latex(node))
+
+
+def _call(name: str, argument: Node) -> str:
+    inner = latex(argument)
+    match name:
+        case "group":
+            return bracket(argument)
+        case "transpose":
+            return _raised(argument, r"\top")
+        case "inverse":
+            return _raised(argument, "-1")
+        case "norm2":
+            return _fenced(r"\lVert ", inner, r"\rVert ") + "^{2}"
+        case "logdet":
+            return r"\log" + _fenced(r"\lvert ", inner, r"\rvert ")
+        case "det":
+            return r"\det " + (inner if _is_tight(argument) else bracket(argument))
+        case "sqrt":
+            return rf"\sqrt{{{inner}}}"
+        case "exp" if not _TALL.search(inner) and len(inner) < 30:
+            return rf"\mathrm{{e}}^{{{inner}}}"
+        case "log" if _runs_on(Call(name, argument)):
+            return rf"\log {inner}"
+    return _OPERATORS[name] + bracket(argument)
+
+
+def _limits(over: Range) -> str:
+    index, size = latex(over.index), latex(over.index.size)
+    limit = "" if over.limit is None else latex(over.limit)
+    if over.relation == "!=":
+        return rf"_{{{index} \neq {limit}}}"
+    after = str(over.limit + 1) if isinstance(over.limit, int) else f"{limit}+1"
+    first = {">": after, ">=": limit}.get(over.relation, "1")
+    last = {"<": f"{limit}-1", "<=": limit}.get(over.relation, size)
+    return f"_{{{index}={first}}}^{{{last}}}"

@@ -1,0 +1,534 @@
+"""Expressions as trees that keep the order and the grouping in which they were written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from numbers import Integral, Rational, Real
+from typing import Any, TypeAlias
+
+Shape: TypeAlias = "tuple[Size | None, Size | None]"  # rows and columns; None is an absent axis
+SCALAR = (None, None)
+MAX_WEIGHT = 20_000
+
+
+class NotationError(ValueError):
+    """An expression that cannot be written as it was typed. The message says how to write it."""
+
+
+class Node:
+    """A scalar, vector or matrix expression."""
+
+    __array_ufunc__ = None  # numpy numbers defer to the operators below
+    __iter__ = None  # indexing does not make an expression a sequence
+
+    def __post_init__(self) -> None:
+        if self.weight > MAX_WEIGHT:
+            raise NotationError(
+                f"The expression has over {MAX_WEIGHT} symbols, with powers written out. "
+                "Split it into smaller steps."
+            )
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return ()
+
+    @cached_property
+    def weight(self) -> int:
+        return 1 + sum(child.weight for child in self.children)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return SCALAR
+
+    @property
+    def T(self) -> Node:
+        return Call("transpose", self)
+
+    def __add__(self, other: Any) -> Node:
+        return Add((*signed_terms(self), (1, as_node(other))))
+
+    def __sub__(self, other: Any) -> Node:
+        return Add((*signed_terms(self), (-1, as_node(other))))
+
+    def __neg__(self) -> Node:
+        return Add(((-1, self),))
+
+    def __mul__(self, other: Any) -> Node:
+        other = as_node(other)
+        if SCALAR not in (self.shape, other.shape):
+            raise NotationError("* needs a scalar on one side. Write A @ B, a.T @ b or dot(a, b).")
+        return self @ other
+
+    def __matmul__(self, other: Any) -> Node:
+        match self:
+            case Add(((-1, inner),)):  # Python reads -a * b as (-a) * b; a book prints -ab
+                return -Product(inner, as_node(other))
+        return Product(self, as_node(other))
+
+    def __truediv__(self, other: Any) -> Node:
+        match self:
+            case Add(((-1, inner),)):
+                return -Quotient(inner, as_node(other))
+        return Quotient(self, as_node(other))
+
+    def __pow__(self, other: Any) -> Node:
+        return Power(self, as_node(other))
+
+    def __radd__(self, other: Any) -> Node:
+        return as_node(other) + self
+
+    def __rsub__(self, other: Any) -> Node:
+        return as_node(other) - self
+
+    def __rmul__(self, other: Any) -> Node:
+        return as_node(other) * self
+
+    def __rtruediv__(self, other: Any) -> Node:
+        return as_node(other) / self
+
+    def __rpow__(self, other: Any) -> Node:
+        return as_node(other) ** self
+
+    def __xor__(self, other: Any) -> Node:
+        raise NotationError("Python writes a power as x**2, not x^2.")
+
+    def __call__(self, *arguments: Any) -> Node:
+        raise NotationError(f"{self} is not a function. Multiply with *, and index with [ ].")
+
+    def __getitem__(self, key: Any) -> Node:
+        axes = [axis for axis in self.shape if axis]
+        indices = subscripts(key, axes, self)
+        if len(indices) < len(axes):
+            raise NotationError(f"An entry of the matrix {self} needs two indices.")
+        return Component(self, indices)
+
+    def __repr__(self) -> str:
+        from fmtheory.notation.layout import plain
+
+        return plain(self)
+
+    def _repr_markdown_(self) -> str:
+        from fmtheory.notation.layout import display_math
+
+        return display_math(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Number(Node):
+    """An exact number that is not negative. A minus sign belongs to an `Add`."""
+
+    value: Fraction
+
+
+@dataclass(frozen=True, repr=False)
+class Pi(Node):
+    """The number π."""
+
+
+@dataclass(frozen=True, repr=False)
+class Size(Node):
+    """The length of an axis: a name such as "n", which stands for 1, 2, 3, …, or a number."""
+
+    name: str | int
+
+    def __post_init__(self) -> None:
+        named = isinstance(self.name, str) and self.name.isidentifier()
+        if not named and not (isinstance(self.name, int) and self.name >= 1):
+            raise NotationError(
+                f'A size is a name, as in Size("n"), or 1, 2, …, not {self.name!r}.'
+            )
+
+
+@dataclass(frozen=True, repr=False)
+class Index(Node):
+    """An index that runs over 1..size. A comparison such as `j > i` limits a sum over it."""
+
+    name: str
+    size: Size
+    serial: int = 0  # tells apart the copies that the prover makes
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "size", as_size(self.size))
+
+    def __gt__(self, other: Any) -> Range:
+        return limited(self, ">", other)
+
+    def __ge__(self, other: Any) -> Range:
+        return limited(self, ">=", other)
+
+    def __lt__(self, other: Any) -> Range:
+        return limited(self, "<", other)
+
+    def __le__(self, other: Any) -> Range:
+        return limited(self, "<=", other)
+
+    def __ne__(self, other: Any) -> Range:  # type: ignore[override]
+        return limited(self, "!=", other)
+
+
+Subscript: TypeAlias = Index | Size | int  # as in x[i], x[n] and x[1]
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values of a summed index: all of them, or those in one relation to a limit."""
+
+    index: Index
+    relation: str = ""
+    limit: Subscript | None = None
+
+    def __bool__(self) -> bool:
+        raise NotationError("Give each index a range of its own: sum_over(i, j > i, l > j, ...).")
+
+
+@dataclass(frozen=True, repr=False)
+class Entry(Node):
+    """An array with none, some or all of its indices: V, the vector v[i], the number v[i, t]."""
+
+    name: str
+    axes: tuple[Size, ...] = ()
+    symmetric: bool = False
+    positive: bool = False
+    latex: str = ""
+    indices: tuple[Subscript, ...] = ()
+
+    @cached_property
+    def array(self) -> Entry:
+        return replace(self, indices=())
+
+    @cached_property
+    def shape(self) -> Shape:
+        rest = (*self.axes[len(self.indices) :], None, None)
+        if rest[2:] and rest[2]:
+            raise NotationError(f"{self.name} has {len(self.axes)} axes: give it more indices.")
+        return rest[0], rest[1]
+
+    def __getitem__(self, key: Any) -> Entry:
+        more = subscripts(key, list(self.axes[len(self.indices) :]), self.name)
+        return replace(self, indices=self.indices + more)
+
+
+@dataclass(frozen=True, repr=False)
+class Delta(Node):
+    """The Kronecker delta: 1 when its two subscripts are equal, else 0."""
+
+    left: Subscript
+    right: Subscript
+    size: Size
+
+
+@dataclass(frozen=True, repr=False)
+class Identity(Node):
+    """The identity matrix."""
+
+    size: Size
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.size, self.size
+
+
+class Operation(Node):
+    """A node made of other nodes, whose shapes must fit. They are checked when it is built."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _ = self.shape
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(value for value in vars(self).values() if isinstance(value, Node))
+
+
+@dataclass(frozen=True, repr=False)
+class Add(Operation):
+    """Terms, each with a sign of 1 or -1."""
+
+    terms: tuple[tuple[int, Node], ...]
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(term for _, term in self.terms)
+
+    @cached_property
+    def shape(self) -> Shape:
+        return common_shape("add", *self.children)
+
+
+@dataclass(frozen=True, repr=False)
+class Product(Operation):
+    """A scalar times anything, or a matrix product."""
+
+    left: Node
+    right: Node
+
+    @cached_property
+    def shape(self) -> Shape:
+        left, right = self.left.shape, self.right.shape
+        if SCALAR in (left, right):
+            return right if left == SCALAR else left
+        if left[1] != right[0]:
+            raise NotationError(
+                f"Cannot multiply {describe(left)} by {describe(right)}. Is a .T missing?"
+            )
+        return left[0], right[1]
+
+
+@dataclass(frozen=True, repr=False)
+class Quotient(Operation):
+    top: Node
+    bottom: Node
+
+    @cached_property
+    def shape(self) -> Shape:
+        if self.bottom.shape != SCALAR:
+            raise NotationError("Only a scalar can divide. For a matrix, write inverse(A) @ b.")
+        return self.top.shape
+
+
+@dataclass(frozen=True, repr=False)
+class Power(Operation):
+    base: Node
+    exponent: Node
+
+    @cached_property
+    def whole(self) -> int | None:
+        """The exponent, when it is written as a whole number."""
+        match signed_terms(self.exponent):
+            case ((sign, Number(value)),) if value.denominator == 1:
+                return sign * value.numerator
+        return None
+
+    @cached_property
+    def weight(self) -> int:
+        return self.base.weight * max(1, abs(self.whole or 1)) + self.exponent.weight
+
+    @cached_property
+    def shape(self) -> Shape:
+        if self.base.shape != SCALAR or self.exponent.shape != SCALAR:
+            raise NotationError("Only a scalar has powers. Write norm2(a), A @ A or inverse(A).")
+        return SCALAR
+
+
+@dataclass(frozen=True, repr=False)
+class Sum(Operation):
+    """Σ over a range. With `multiply` it is Π, of positive factors."""
+
+    over: Range
+    body: Node
+    multiply: bool = False
+
+    @cached_property
+    def shape(self) -> Shape:
+        if self.multiply and self.body.shape != SCALAR:
+            raise NotationError("product_over multiplies scalars only.")
+        return self.body.shape
+
+
+@dataclass(frozen=True, repr=False)
+class Dot(Operation):
+    """⟨a, b⟩."""
+
+    left: Node
+    right: Node
+
+    @cached_property
+    def shape(self) -> Shape:
+        rows, columns = common_shape("take the dot product of", self.left, self.right)
+        if not rows or columns:
+            raise NotationError("dot takes two vectors, such as v[i] and v[j].")
+        return SCALAR
+
+
+@dataclass(frozen=True, repr=False)
+class Call(Operation):
+    """A function of one argument. `build.py` lists them."""
+
+    name: str
+    argument: Node
+
+    @cached_property
+    def shape(self) -> Shape:
+        rows, columns = shape = self.argument.shape
+        if self.name in ("trace", "det", "logdet", "inverse"):
+            if rows != columns or (not rows and self.name != "trace"):
+                raise NotationError(f"{self.name} takes a square matrix, not {describe(shape)}.")
+        elif self.name not in ("transpose", "group", "norm2") and shape != SCALAR:
+            raise NotationError(f"{self.name} takes a scalar, not {describe(shape)}.")
+        shapes = {"transpose": (columns, rows), "group": shape, "inverse": shape}
+        return shapes.get(self.name, SCALAR)
+
+
+@dataclass(frozen=True, repr=False)
+class Component(Operation):
+    """One entry of a vector or matrix expression."""
+
+    whole: Node
+    indices: tuple[Subscript, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Named(Operation):
+    """A definition. It prints as its name, and means its body at the given `arguments`."""
+
+    name: str
+    body: Node
+    parameters: tuple[Index, ...]
+    latex: str = ""
+    arguments: tuple[Subscript, ...] | None = None
+
+    @property
+    def indices(self) -> tuple[Subscript, ...]:
+        return self.arguments or self.parameters
+
+    @cached_property
+    def shape(self) -> Shape:
+        return self.body.shape
+
+    def __getitem__(self, key: Any) -> Node:
+        if self.arguments or not self.parameters:
+            return super().__getitem__(key)
+        arguments = subscripts(key, [index.size for index in self.parameters], self)
+        if len(arguments) < len(self.parameters):
+            raise NotationError(f"{self} takes {len(self.parameters)} indices.")
+        return replace(self, arguments=arguments)
+
+
+@dataclass(frozen=True, repr=False)
+class Partial(Operation):
+    """The derivative of a scalar by a number, a vector or a matrix, left unevaluated."""
+
+    body: Node
+    variable: Entry
+
+    @cached_property
+    def shape(self) -> Shape:
+        if self.body.shape != SCALAR:
+            raise NotationError("Differentiate a scalar: take one entry of the vector first.")
+        return as_variable(self.variable).shape
+
+
+@dataclass(frozen=True, repr=False)
+class At(Operation):
+    """The body, with an array or a part of one set to a value."""
+
+    body: Node
+    variable: Entry
+    value: Node
+
+    @cached_property
+    def shape(self) -> Shape:
+        variable = as_variable(self.variable)
+        if variable.symmetric and not (isinstance(self.value, Entry) and self.value.symmetric):
+            raise NotationError(f"{variable.name} can be set only to another symmetric array.")
+        if variable.symmetric and variable.indices:
+            raise NotationError(f"{variable.name} is symmetric, so it changes only as a whole.")
+        common_shape("equate", variable, self.value)
+        return self.body.shape
+
+
+@dataclass(frozen=True, repr=False)
+class Relation(Operation):
+    """A statement: an equation, or a condition such as N ≠ 0."""
+
+    left: Node
+    sign: str
+    right: Node
+
+    @cached_property
+    def shape(self) -> Shape:
+        return common_shape("equate", self.left, self.right)
+
+
+ZERO, ONE = Number(Fraction(0)), Number(Fraction(1))
+
+
+def as_node(value: Any) -> Node:
+    """The expression itself, or a number made exact: 0.5 is ½, and 1/3 is ⅓."""
+    if isinstance(value, Node) and not isinstance(value, Relation):
+        return value
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise NotationError(
+            f"Expected a number or an expression of fmtheory.notation, not {type(value).__name__}."
+        )
+    if isinstance(value, Rational):
+        exact = Fraction(int(value.numerator), int(value.denominator))
+    else:
+        exact = _meant_by(float(value))
+    return -Number(-exact) if exact < 0 else Number(exact)
+
+
+def _meant_by(value: float) -> Fraction:
+    if abs(value) < float("inf"):
+        if float(f"{value:.12g}") == value:
+            return Fraction(f"{value:.12g}")
+        if float(simple := Fraction(value).limit_denominator(10_000)) == value:
+            return simple
+    raise NotationError(f"{value!r} is not an exact number. Write it as frac(top, bottom).")
+
+
+def as_size(value: Any) -> Size:
+    return value if isinstance(value, Size) else Size(value)
+
+
+def as_variable(value: Any) -> Entry:
+    if not isinstance(value, Entry):
+        raise NotationError(f"{value} is not a variable. Name an array or a part of one, as v[l].")
+    return value
+
+
+def signed_terms(node: Node) -> tuple[tuple[int, Node], ...]:
+    return node.terms if isinstance(node, Add) else ((1, node),)
+
+
+def describe(shape: Shape) -> str:
+    rows, columns = shape
+    if rows and columns:
+        return f"a matrix of {rows} × {columns}"
+    if rows or columns:
+        return f"a {'column' if rows else 'row'} of length {rows or columns}"
+    return "a scalar"
+
+
+def common_shape(action: str, *nodes: Node) -> Shape:
+    """The shape that all the nodes have. A plain 0 has every shape."""
+    shapes = list(dict.fromkeys(node.shape for node in nodes if node != ZERO))
+    if len(shapes) > 1:
+        raise NotationError(f"Cannot {action} {describe(shapes[0])} and {describe(shapes[1])}.")
+    return shapes[0] if shapes else SCALAR
+
+
+def subscripts(key: Any, axes: list[Size], owner: object) -> tuple[Subscript, ...]:
+    """What stands in square brackets, checked against the axes that it indexes."""
+    given = key if isinstance(key, tuple) else (key,)
+    if len(given) > len(axes):
+        raise NotationError(f"{owner} has room for {len(axes)} more indices, not {len(given)}.")
+    for item, axis in zip(given, axes, strict=False):
+        if isinstance(item, Integral):
+            if item < 1 or (isinstance(axis.name, int) and int(item) > axis.name):
+                raise NotationError(f"Indices of {owner} run from 1 to {axis}, so not {item}.")
+        elif not isinstance(item, Index | Size):
+            raise NotationError(
+                f"An index of {owner} is an Index or a number, not {item}. "
+                "Shifted indices and slices are out of reach; a whole row is v[i]."
+            )
+        elif (size := item.size if isinstance(item, Index) else item) != axis:
+            raise NotationError(
+                f"{item} runs to {size}, but that axis of {owner} runs to {axis}. "
+                "Are the indices in the right order?"
+            )
+    return tuple(int(item) if isinstance(item, Integral) else item for item in given)
+
+
+def limited(index: Index, relation: str, limit: Any) -> Range:
+    """The range `index relation limit`, with j ≥ i + 1 read as j > i, and j ≤ i - 1 as j < i."""
+    match relation, limit:
+        case (">=", Add(((1, inner), (1, Number(1))))) | ("<=", Add(((1, inner), (-1, Number(1))))):
+            relation, limit = relation[0], inner
+        case ">=", int():
+            relation, limit = ">", limit - 1
+    if (relation, limit) in ((">", 0), ("<=", index.size)):
+        return Range(index)
+    return Range(index, relation, *subscripts(limit, [index.size], f"the sum over {index}"))

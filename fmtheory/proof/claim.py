@@ -1,0 +1,117 @@
+"""A claim as the prover sees it, and the slips that make one unreadable."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+from typing import Any
+
+import sympy
+
+from fmtheory.notation import scope
+from fmtheory.notation import tree as t
+from fmtheory.notation.stock import Stock
+from fmtheory.notation.tree import Entry, Index, Node, NotationError, Relation, Size
+from fmtheory.proof.budget import tick
+
+
+@dataclass(frozen=True)
+class Claim:
+    """left = right, wherever the `given` equations hold."""
+
+    left: Node
+    right: Node
+    given: tuple[Relation, ...] = ()
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.left, self.right, *self.given
+
+    @cached_property
+    def free(self) -> list[Index]:
+        return scope.free_indices(self.left, self.right)
+
+    @cached_property
+    def arrays(self) -> list[Entry]:
+        return scope.arrays(*self.nodes)
+
+    @cached_property
+    def least_sizes(self) -> dict[Size, int]:
+        """Each named size, with the least value at which subscripts such as x[2] exist."""
+        least = {size: 1 for size in scope.sizes(*self.nodes) if isinstance(size.name, str)}
+        for node in scope.walk(*self.nodes):
+            for item, size in scope.own_subscripts(node):
+                if isinstance(item, int) and size in least:
+                    least[size] = max(least[size], item)
+        return least
+
+
+def read_claim(
+    left: Any, right: Any, free: Mapping[Any, Any] | None, symmetric: Iterable[Any], given: Any
+) -> Claim:
+    """The claim in `notation`. A NotationError says why it cannot be decided as it stands."""
+    for side in left, right:
+        if isinstance(side, bool | Relation) or not isinstance(side, Node | sympy.Basic | t.Real):
+            raise TypeError(f"Each side must be an expression, not a {type(side).__name__}.")
+    given = [given] if isinstance(given, Node | sympy.Basic) else list(given)
+    given = [equation for equation in given if equation is not sympy.true]
+    if not all(isinstance(equation, Relation | sympy.Basic) for equation in given):
+        raise TypeError("Write each given as Eq(left, right), not with ==.")
+    symmetric = [symmetric] if isinstance(symmetric, Node | sympy.Basic) else list(symmetric)
+    if any(isinstance(array, Entry) and not array.symmetric for array in symmetric):
+        raise NotationError("Declare symmetry where the array is made: Array(..., symmetric=True).")
+    if any(not isinstance(e, Relation | sympy.Eq) or getattr(e, "sign", "=") != "=" for e in given):
+        raise NotationError(
+            "A given must be an equation that can hold. Write it as Eq(left, right)."
+        )
+    free = {index: size for index, size in (free or {}).items() if not isinstance(index, Index)}
+    stock = Stock([left, right, *given], free, symmetric)
+    equations = [e for e in map(stock.read, given) if isinstance(e, Relation)]
+    claim = Claim(t.as_node(stock.read(left)), t.as_node(stock.read(right)), tuple(equations))
+    t.common_shape("equate", claim.left, claim.right)
+    _check_names(claim)
+    for node in claim.nodes:
+        _check_capture(node, set())
+    return claim
+
+
+def _check_names(claim: Claim) -> None:
+    seen: dict[tuple[object, int], Node] = {(size.name, 0): size for size in claim.least_sizes}
+    for array in claim.arrays:
+        if seen.setdefault((array.name, len(array.axes)), array) != array:
+            raise NotationError(
+                f"Two different things are called {array.name}: they differ in shape or in what "
+                "was declared. Use the same one on both sides, or give each a name."
+            )
+
+
+def _summed(node: Node) -> Iterator[str]:
+    """The names of the summed indices that a reader sees."""
+    tick()
+    if isinstance(node, t.Sum):
+        yield node.over.index.name
+    if not isinstance(node, t.Named):
+        for child in node.children:
+            yield from _summed(child)
+
+
+def _check_capture(node: Node, bound: set[Index]) -> None:
+    """Refuse an index that is both free and summed within one term."""
+
+    def loose(part: Node) -> set[str]:
+        return {index.name for index in scope.free_indices(part) if index not in bound}
+
+    clashes: set[str] = set()
+    if isinstance(node, t.Sum):
+        clashes = loose(node) & {node.over.index.name}
+        bound = bound | {node.over.index}
+    elif isinstance(node, t.Product | t.Quotient | t.Dot | t.Power):
+        for one, other in permutations(node.children):
+            clashes |= loose(one) & set(_summed(other))
+    if clashes:
+        raise NotationError(
+            f"{min(clashes)} is both a free index and a summed index in one term, so it is unclear "
+            "which is meant. Rename the summed one."
+        )
+    for child in node.children:
+        _check_capture(child, set() if isinstance(node, t.Named) else bound)

@@ -1,0 +1,74 @@
+"""What a proof relies on: the given equations, and that everything in the claim is defined."""
+
+from collections.abc import Iterator
+
+from fmtheory.notation import tree as t
+from fmtheory.notation.scope import arrays, walk
+from fmtheory.notation.tree import Entry, Node, Relation
+from fmtheory.proof.claim import Claim
+
+
+def conditions(claim: Claim) -> tuple[Relation, ...]:
+    needed = [condition for node in claim.nodes for condition in _defined(node)]
+    above = [
+        Relation(size, ">", t.as_node(n - 1)) for size, n in claim.least_sizes.items() if n > 1
+    ]
+    positive = {condition.left for condition in needed if condition.sign == ">"}
+    needed = [c for c in needed if c.sign == ">" or c.left not in positive]
+    return tuple(dict.fromkeys([*claim.given, *needed, *above]))
+
+
+def _defined(node: Node) -> Iterator[Relation]:
+    match node:
+        case t.At(body, variable, new):
+            for c in _defined(body):
+                moved = variable.array in arrays(c.left)
+                yield Relation(t.At(c.left, variable, new), c.sign, c.right) if moved else c
+            yield from _defined(new)
+            return
+        case t.Quotient(_, bottom):
+            yield from _needs(bottom, "!=")
+        case t.Power(base) if node.whole is None or node.whole < 0:
+            yield from _needs(base, ">" if node.whole is None else "!=")
+        case t.Call("log" | "sqrt" | "loggamma", argument) | t.Sum(_, argument, True):
+            yield from _needs(argument, ">")
+        case t.Call("logdet" | "inverse" as name, matrix):
+            yield Relation(t.Call("det", matrix), ">" if name == "logdet" else "!=", t.ZERO)
+    for child in node.children:
+        yield from _defined(child)
+
+
+def _needs(node: Node, sign: str) -> Iterator[Relation]:
+    """`node sign 0`, or the declarations from which that is plain."""
+    if isinstance(node, t.Size) and isinstance(node.name, str) and sign == "!=":
+        yield Relation(node, sign, t.ZERO)
+    elif isinstance(node, t.Product) and node.left.shape == t.SCALAR and sign == "!=":
+        yield from (condition for factor in node.children for condition in _needs(factor, sign))
+    elif isinstance(node, t.Power) and node.whole and sign == "!=":
+        yield from _needs(node.base, sign)
+    elif _plainly_positive(node):
+        declared = (part for part in walk(node) if isinstance(part, Entry) and part.positive)
+        yield from (Relation(entry, ">", t.ZERO) for entry in declared)
+    else:
+        yield Relation(node, sign, t.ZERO)
+
+
+def _plainly_positive(node: Node) -> bool:
+    match node:
+        case t.Number(value):
+            return value > 0
+        case Entry():
+            return node.positive
+        case t.Add(((1, t.ONE), (-1, t.Call("sigmoid")))):
+            return True
+        case t.Add(terms):
+            return all(sign > 0 and _plainly_positive(term) for sign, term in terms)
+        case t.Power(inner) | t.Named(_, inner) | t.Call("sqrt" | "group", inner):
+            return _plainly_positive(inner)
+        case t.Product() | t.Quotient():
+            return all(map(_plainly_positive, node.children))
+        case t.Sum(over, body, multiply):
+            return multiply or (not over.relation and _plainly_positive(body))
+        case t.Call(name):
+            return name in ("exp", "sigmoid")
+    return isinstance(node, t.Size | t.Index | t.Pi)

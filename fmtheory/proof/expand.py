@@ -1,0 +1,204 @@
+"""From index form to a polynomial of sums."""
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+
+from fmtheory.notation import tree as t
+from fmtheory.notation.scope import own_subscripts, sizes, walk
+from fmtheory.notation.tree import Entry, Index, Node, Size, Subscript
+from fmtheory.proof import functions, patterns
+from fmtheory.proof.budget import OutOfReach
+from fmtheory.proof.functions import Monomial
+from fmtheory.proof.lower import MARKER, MatrixFunction
+from fmtheory.proof.terms import (
+    Atom,
+    Ix,
+    Poly,
+    Term,
+    add,
+    bind,
+    canonical,
+    collect,
+    constant,
+    frozen,
+    multiply,
+    renamed_atom,
+    scale,
+    single,
+    temporary,
+)
+
+Names = Mapping[Index, Ix]
+MAX_POSITION = 100
+
+
+def free_name(index: Index) -> Ix:
+    return str(index.size.name), f":{index.name}.{index.serial}"
+
+
+def _key(array: Entry) -> str:
+    return f"{array.name}/{len(array.axes)}"
+
+
+class Expander:
+    """Expands the expressions of one claim, which share their positions and positive atoms."""
+
+    def __init__(self, nodes: Iterable[Node]) -> None:
+        nodes = list(nodes)
+        self.definitions: dict[Entry, tuple[tuple[Index, ...], Node]] = {}
+        self.positive: set[Atom | str] = set()
+        self.limited = 0  # how many sums with limits enclose the node at hand
+        self.landmarks: dict[str, set[Ix]] = {}  # for each size whose order matters
+        for size in sizes(*nodes):
+            if isinstance(size.name, int):
+                self._mark(size.name, size)
+        for node in walk(*nodes):
+            for item, size in own_subscripts(node):
+                if not isinstance(item, Index):
+                    self._mark(item, size)
+                elif isinstance(node, t.Sum | Index):
+                    self.landmarks.setdefault(str(size.name), set())
+
+    def _mark(self, item: int | Size, size: Size) -> None:
+        marks = self.landmarks.setdefault(str(size.name), set())
+        number = item if isinstance(item, int) else item.name
+        if isinstance(number, str):
+            marks.add(patterns.last(number))
+        elif number > MAX_POSITION:
+            raise OutOfReach(
+                f"Fixed sizes and indices stop at {MAX_POSITION}. Use a size such as n."
+            )
+        else:
+            marks.update(patterns.position(str(size.name), p) for p in range(1, number + 1))
+
+    def _ix(self, item: Subscript, size: Size, names: Names) -> Ix:
+        if isinstance(item, Index):
+            return names.get(item) or free_name(item)
+        number = item if isinstance(item, int) else item.name
+        if isinstance(number, str):
+            return patterns.last(number)
+        return patterns.position(str(size.name), number)
+
+    def expand(self, node: Node, names: Names) -> Poly:
+        indices = tuple(self._ix(item, size, names) for item, size in own_subscripts(node))
+        match node:
+            case t.Number(value) | Size(int(value)):
+                return constant(value)
+            case Size(str(name)):
+                return single([(Atom("size", name), 1)])
+            case t.Pi():
+                return single([(Atom("pi"), 1)])
+            case Index():  # i = 1 + Σ_{j<i} 1
+                below = temporary(indices[0][0])
+                return add(constant(1), bind(single(order=[(below, "<", indices[0])]), [below]))
+            case Entry() if node.array in self.definitions:
+                parameters, body = self.definitions[node.array]
+                return self.expand(body, dict(zip(parameters, indices, strict=True)))
+            case Entry():
+                if node.positive:
+                    self.positive.add(_key(node))
+                return _atom(Atom("entry", _key(node), indices, symmetric=node.symmetric))
+            case t.Delta():
+                return single(order=[(indices[0], "=", indices[1])])
+            case t.Add(terms):
+                return add(*(scale(self.expand(term, names), sign) for sign, term in terms))
+            case t.Product(left, right):
+                return multiply(self.expand(left, names), self.expand(right, names))
+            case t.Quotient(top, bottom):
+                return multiply(
+                    self.expand(top, names), self.expand(t.Power(bottom, -t.ONE), names)
+                )
+            case t.Power(base) if node.whole is not None and node.whole >= 0:
+                return functions.power(self.expand(base, names), node.whole)
+            case t.Power():
+                return functions.from_monomial(self._monomial(node, names))
+            case t.Sum():
+                return self._sum(node, indices, names)
+            case t.Call("exp", argument):
+                return functions.exp(self._argument(argument, names))
+            case t.Call("log", argument):
+                poly, shown = functions.log(self._monomial(argument, names), self._is_positive)
+                self._learn_positive(shown)
+                return poly
+            case t.Call(name, argument):
+                return _atom(Atom(name, argument=frozen(self._argument(argument, names))))
+            case MatrixFunction(name, matrix, place, size):
+                poly = self.expand(matrix, names)
+                indices = tuple(self._ix(item, size, names) for item in place)
+                symmetric = bool(place) and poly == _transposed(poly)
+                return _atom(Atom(name, "", indices, frozen(poly), symmetric))
+        raise TypeError(f"A {type(node).__name__} is not in index form.")
+
+    def _sum(self, node: t.Sum, limit: tuple[Ix, ...], names: Names) -> Poly:
+        index, relation = temporary(str(node.over.index.size.name)), node.over.relation
+        self.limited += len(limit)
+        body = self.expand(node.body, {**names, node.over.index: index})
+        self.limited -= len(limit)
+        if limit:
+            cases = {
+                "<": (index, "<", *limit),
+                ">": (*limit, "<", index),
+                "=": (index, "=", *limit),
+            }
+            signs = "<>" if relation == "!=" else relation
+            body = multiply(body, add(*(single(order=[cases[s]]) for s in signs)))  # type: ignore[list-item]
+        return bind(body, [index])
+
+    def _argument(self, node: Node, names: Names) -> Poly:
+        """The argument of a function, split so that equal arguments get the same form."""
+        return patterns.split(self.expand(node, names), self.landmarks)
+
+    def _monomial(self, node: Node, names: Names) -> Monomial:
+        """A denominator or the argument of a log, in the factors that it was written with."""
+        match node:
+            case t.Product(left, right):
+                (m, first), (n, second) = self._monomial(left, names), self._monomial(right, names)
+                return m * n, functions.merged(first + second)
+            case t.Quotient(top, bottom):
+                return self._monomial(t.Product(top, t.Power(bottom, -t.ONE)), names)
+            case t.Power(base) if whole := node.whole:
+                number, factors = self._monomial(base, names)
+                return number**whole, tuple((atom, e * whole) for atom, e in factors)
+            case t.Call("exp") | Entry() | Size():
+                return functions.factored(self.expand(node, names))
+        return functions.factored(self._argument(node, names))
+
+    def _is_positive(self, atom: Atom) -> bool:
+        if atom.kind in ("size", "exp", "pi") or atom in self.positive:
+            return True
+        if atom.kind != "group":
+            return atom.kind == "entry" and atom.name in self.positive
+        terms = [term for term, _ in atom.argument]
+        unsure = [[e for a, e in term.factors if not self._is_positive(a)] for term in terms]
+        return (
+            all(number > 0 for _, number in atom.argument)
+            and all(exponent % 2 == 0 for exponents in unsure for exponent in exponents)
+            and any(not term.order and not rest for term, rest in zip(terms, unsure, strict=True))
+        )
+
+    def _learn_positive(self, atom: Atom | None) -> None:
+        """Where log x_i is summed over every i, all of x is positive."""
+        if atom is None or self.limited:
+            return
+        summed = {index for index in atom.indices if index[1][0] == "~"}
+        whole_array = atom.kind == "entry" and len(summed) == len(atom.indices)
+        self.positive.add(atom.name if whole_array else atom)
+
+
+def _atom(atom: Atom) -> Poly:
+    return single([(renamed_atom(atom, {}), 1)])
+
+
+def is_marker(atom: Atom) -> bool:
+    return atom.name == f"{MARKER}/2"
+
+
+def _transposed(matrix: Poly) -> Poly:
+    def flipped(term: Term) -> Term | None:
+        factors = [
+            (atom._replace(indices=atom.indices[::-1]) if is_marker(atom) else atom, exponent)
+            for atom, exponent in term.factors
+        ]
+        return canonical(term._replace(factors=tuple(factors)))
+
+    return collect((flipped(term), Fraction(number)) for term, number in matrix.items())

@@ -1,0 +1,161 @@
+"""Index form: one entry of an expression, as plain sums over the entries of arrays.
+
+Matrix products, definitions, derivatives and substitutions are all written out. Every sum gets
+an index of its own, so nothing that follows can capture one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from fmtheory.notation import build
+from fmtheory.notation import tree as t
+from fmtheory.notation.tree import Entry, Index, Node, Size, Subscript
+from fmtheory.proof.budget import tick
+from fmtheory.proof.derivative import derivative
+
+MARKER = "entry of the matrix"
+_serials = count(1)
+
+
+@dataclass(frozen=True, repr=False)
+class MatrixFunction(t.Operation):
+    """log|A|, or an entry of A⁻¹. A is held as the scalar Σ_ab A_ab Z_ab, with Z the MARKER."""
+
+    name: str
+    matrix: Node
+    indices: tuple[Subscript, ...]
+    size: Size
+
+
+def fresh(size: Size, name: str = "a") -> Index:
+    return Index(name, size, next(_serials))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What each index stands for, and the substitutions in force, innermost last."""
+
+    indices: Mapping[Index, Subscript] = field(default_factory=dict)
+    settings: tuple[tuple[t.At, Scope], ...] = ()
+    rename: Callable[[Index, Scope], Index] = lambda index, _: fresh(index.size, index.name)
+
+    def find(self, item: Subscript) -> Subscript:
+        return self.indices.get(item, item) if isinstance(item, Index) else item
+
+
+def lower(node: Node, place: tuple[Subscript, ...] = (), scope: Scope | None = None) -> Node:
+    """The entry of `node` at `place`, which has one subscript for each axis of the node."""
+    tick()
+    scope = scope or Scope()
+    match node:
+        case Index():
+            found = scope.find(node)
+            return found if isinstance(found, Node) else t.as_node(found)
+        case Entry():
+            return _entry(node.array[(*map(scope.find, node.indices), *place)], scope)
+        case t.Delta(left, right, size):
+            return t.Delta(scope.find(left), scope.find(right), size)
+        case t.Identity(size):
+            return t.Delta(place[0], place[1], size)
+        case t.Add(terms):
+            return t.Add(tuple((sign, lower(term, place, scope)) for sign, term in terms))
+        case t.Product():
+            return _product(node, place, scope)
+        case t.Quotient(top, bottom):
+            return t.Quotient(lower(top, place, scope), lower(bottom, (), scope))
+        case t.Power(base, exponent):
+            power = t.Power(lower(base, (), scope), lower(exponent, (), scope))
+            return power if node.whole is not None else _real_power(power)
+        case t.Sum(over, body, True):
+            return lower(build.exp(t.Sum(over, build.log(body))), (), scope)
+        case t.Sum(over, body):
+            index = scope.rename(over.index, scope)
+            limit = None if over.limit is None else scope.find(over.limit)
+            inner = replace(scope, indices={**scope.indices, over.index: index})
+            return t.Sum(t.Range(index, over.relation, limit), lower(body, place, inner))
+        case t.Dot(left, right):
+            return lower(left.T @ right, (), scope)
+        case t.Call(name, argument):
+            return _call(name, argument, place, scope)
+        case t.Component(whole, indices):
+            return lower(whole, tuple(map(scope.find, indices)), scope)
+        case t.Named():
+            arguments = dict(zip(node.parameters, map(scope.find, node.indices), strict=True))
+            return lower(node.body, place, replace(scope, indices=arguments))
+        case t.At(body):
+            return lower(body, place, replace(scope, settings=(*scope.settings, (node, scope))))
+        case t.Partial(body, variable):
+            # Differentiate first, and only then make the substitutions that are in force.
+            entry = variable.array[(*map(scope.find, variable.indices), *place)]
+            body = lower(body, (), replace(scope, settings=()))
+            slope = derivative(body, entry, lambda part, new: lower(part, (), Scope(new)))
+            return lower(slope, (), replace(scope, indices={}))
+        case MatrixFunction(name, matrix, indices, size):
+            found_indices = tuple(map(scope.find, indices))
+            return MatrixFunction(name, lower(matrix, (), scope), found_indices, size)
+    return node
+
+
+def _real_power(power: t.Power) -> Node:
+    return build.exp(power.exponent * build.log(power.base))
+
+
+def _entry(entry: Entry, scope: Scope) -> Node:
+    if not scope.settings:
+        return entry
+    setting, outer = scope.settings[-1]
+    unchanged = _entry(entry, replace(scope, settings=scope.settings[:-1]))
+    if setting.variable.array != entry.array:
+        return unchanged
+    chosen = [outer.find(item) for item in setting.variable.indices]
+    value = lower(setting.value, entry.indices[len(chosen) :], outer)
+    for mine, theirs, size in zip(entry.indices, chosen, entry.axes, strict=False):
+        if not mine == theirs:  # noqa: SIM201 (!= between indices is a range)
+            value = unchanged + t.Delta(mine, theirs, size) * (value - unchanged)
+    return value
+
+
+def _product(node: t.Product, place: tuple[Subscript, ...], scope: Scope) -> Node:
+    left, right = node.left, node.right
+    if t.SCALAR in (left.shape, right.shape):
+        parts = (
+            lower(side, () if side.shape == t.SCALAR else place, scope) for side in (left, right)
+        )
+        return t.Product(*parts)
+    rows = place[:1] if left.shape[0] else ()
+    inner = _places(left.shape[1])
+    entries = lower(left, rows + inner, scope), lower(right, inner + place[len(rows) :], scope)
+    return _total(inner, t.Product(*entries))
+
+
+def _places(*axes: Size | None) -> tuple[Index, ...]:
+    return tuple(fresh(axis) for axis in axes if axis)
+
+
+def _total(indices: tuple[Index, ...], body: Node) -> Node:
+    return build.sum_over(*indices, body) if indices else body
+
+
+def _call(name: str, argument: Node, place: tuple[Subscript, ...], scope: Scope) -> Node:
+    every = _places(*argument.shape)
+    match name:
+        case "group":
+            return lower(argument, place, scope)
+        case "transpose":
+            return lower(argument, place[::-1], scope)
+        case "trace":
+            return _total(every[:1], lower(argument, every[:1] * 2, scope))
+        case "norm2":
+            return _total(every, lower(argument, every, scope) ** 2)
+        case "sigmoid":
+            return lower(1 / (1 + build.exp(-argument)), (), scope)
+        case "sqrt":
+            return lower(argument**build.half, (), scope)
+        case "logdet" | "inverse":
+            size = every[0].size
+            marked = lower(argument, every, scope) * Entry(MARKER, (size, size))[every]
+            return MatrixFunction(name, _total(every, marked), place, size)
+    return t.Call(name, lower(argument, (), scope))

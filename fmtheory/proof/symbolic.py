@@ -1,0 +1,66 @@
+"""The proof itself: the difference of the two sides reduces to nothing, for all sizes."""
+
+from fmtheory.notation.scope import arrays, free_indices
+from fmtheory.notation.tree import Entry, Index, Node, Relation, common_shape
+from fmtheory.proof.claim import Claim
+from fmtheory.proof.expand import Expander, free_name
+from fmtheory.proof.functions import cleared
+from fmtheory.proof.lower import fresh, lower
+from fmtheory.proof.patterns import split
+from fmtheory.proof.relations import Zero, follows
+from fmtheory.proof.terms import Ix, Poly, free_in
+
+
+def remainder(claim: Claim) -> Poly:
+    """What is left of left - right. If it is empty, the claim is proved."""
+    left, right, _ = _entries(claim.left, claim.right)
+    given = [(*_entries(e.left, e.right), _general(e, claim)) for e in claim.given]
+    expander = Expander([left, right, *(side for a, b, _, _ in given for side in (a, b))])
+    equations = [
+        (a - b, frozenset(map(free_name, place + general)))
+        for a, b, place, general in given
+        if not any(_define(expander, *sides, place + general) for sides in ((a, b), (b, a)))
+    ]
+    expander.expand(left - right, {})  # a first reading learns what the logs show to be positive
+    goal = cleared(expander.expand(left - right, {}))[0]
+    zeros = [Zero(cleared(expander.expand(node, {}))[0], every) for node, every in equations]
+
+    general_names = {index for zero in zeros for index in zero.every}
+    terms = [term for poly in (goal, *(zero.poly for zero in zeros)) for term in poly]
+    landmarks: dict[str, set[Ix]] = {size: set(m) for size, m in expander.landmarks.items()}
+    for size in {a[0] for term in terms for a, _, _ in term.order}:
+        landmarks.setdefault(size, set())
+    for index in {index for term in terms for index in free_in(term)} - general_names:
+        if index[0] in landmarks:
+            landmarks[index[0]].add(index)
+
+    left_over = split(goal, landmarks)
+    return {} if not left_over or follows(goal, zeros, lambda p: split(p, landmarks)) else left_over
+
+
+def _entries(left: Node, right: Node) -> tuple[Node, Node, tuple[Index, ...]]:
+    """Both sides in index form, at one and the same arbitrary place."""
+    place = tuple(fresh(axis) for axis in common_shape("equate", left, right) if axis)
+    return lower(left, place), lower(right, place), place
+
+
+def _general(equation: Relation, claim: Claim) -> tuple[Index, ...]:
+    """A given holds for every value of an index, unless the claim singles that index out."""
+    return tuple(index for index in free_indices(equation) if index not in claim.free)
+
+
+def _define(expander: Expander, entry: Node, body: Node, general: tuple[Index, ...]) -> bool:
+    """Take `entry = body` as the definition of a whole array, if that is what it is."""
+    if not isinstance(entry, Entry) or entry.array in expander.definitions:
+        return False
+    parameters = tuple(item for item in entry.indices if isinstance(item, Index))
+    if len(general) != len(entry.indices) or set(parameters) != set(general):
+        return False
+    needed = arrays(body)
+    for array in needed:  # the list grows as definitions lead to further arrays
+        if array in expander.definitions:
+            needed += arrays(expander.definitions[array][1])
+    if entry.array in needed:
+        return False
+    expander.definitions[entry.array] = parameters, body
+    return True

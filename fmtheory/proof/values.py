@@ -1,0 +1,219 @@
+"""The value of an expression at given numbers, by plain loops in exact arithmetic.
+
+It reads the expression as it was written and shares no algebra with the prover, so it can confirm
+a counterexample, and serve as the oracle for the numpy code.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy
+
+from fmtheory.notation import tree as t
+from fmtheory.notation.scope import arrays, free_indices, sizes
+from fmtheory.notation.tree import Entry, Index, Node, NotationError, Size, Subscript
+from fmtheory.proof.budget import tick
+
+_COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_COMPARE |= {"!=": operator.ne}
+exact = np.frompyfunc(lambda x: Fraction(x if isinstance(x, int | float) else str(x)), 1, 1)
+
+
+class Undefined(ValueError):
+    """The expression has no value here, as with 1/0 or log(-1)."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """Sizes, array values and index values. Only exp, log and derivatives are rounded."""
+
+    sizes: Mapping[Size, int]
+    values: Mapping[Entry, np.ndarray]
+    indices: Mapping[Index, int] = field(default_factory=dict)
+    digits: int = 60
+
+    def number(self, item: Subscript) -> int:
+        if isinstance(item, Size):
+            return item.name if isinstance(item.name, int) else self.sizes[item]
+        return self.indices[item] if isinstance(item, Index) else item
+
+    def place(self, items: tuple[Subscript, ...]) -> tuple[int, ...]:
+        return tuple(self.number(item) - 1 for item in items)
+
+    def each(self, indices: list[Index]) -> list[Point]:
+        """This point at every value of some more indices."""
+        ranges = product(*(range(1, self.number(index.size) + 1) for index in indices))
+        return [self.given(dict(zip(indices, numbers, strict=True))) for numbers in ranges]
+
+    def given(self, indices: Mapping[Index, int]) -> Point:
+        tick()
+        return Point(self.sizes, self.values, {**self.indices, **indices}, self.digits)
+
+    def setting(self, array: Entry, place: tuple[int, ...], new: Any) -> Point:
+        values = self.values[array].copy()
+        values[place] = new if np.ndim(new) or len(place) == values.ndim else Fraction(new)
+        if array.symmetric and len(place) == values.ndim:
+            values[(*place[:-2], place[-1], place[-2])] = new
+        return replace(self, values={**self.values, array: values})
+
+
+def value(node: Node, p: Point) -> Any:
+    """A Fraction, or an array of them with one dimension for each axis of the node."""
+    tick()
+    match node:
+        case Entry():
+            return p.values[node.array][p.place(node.indices)]
+        case t.Product(left, right):
+            a, b = value(left, p), value(right, p)
+            if t.SCALAR in (left.shape, right.shape):
+                return a * b
+            return a @ b if left.shape[1] else np.outer(a, b)
+        case t.Add(terms):
+            return sum(sign * value(term, p) for sign, term in terms)
+        case t.Sum():
+            return _sum(node, p)
+        case t.Number(number):
+            return number
+        case Size() | Index():
+            return Fraction(p.number(node))
+        case t.Pi():
+            return _rounded("acos", Fraction(-1), p)
+        case t.Delta(left, right):
+            return Fraction(p.number(left) == p.number(right))
+        case t.Identity(size):
+            return exact(np.eye(p.number(size), dtype=int))
+        case t.Quotient(top, bottom):
+            return value(top, p) / _nonzero(value(bottom, p))
+        case t.Power(base) if node.whole is not None:
+            number = value(base, p)
+            return (number if node.whole >= 0 else _nonzero(number)) ** node.whole
+        case t.Power(base, exponent):
+            return _rounded("exp", value(exponent, p) * _rounded("log", value(base, p), p), p)
+        case t.Dot(left, right):
+            return np.sum(value(left, p) * value(right, p))
+        case t.Call(name, argument):
+            return _call(name, value(argument, p), p)
+        case t.Component(whole, indices):
+            return value(whole, p)[p.place(indices)]
+        case t.Named():
+            numbers = dict(zip(node.parameters, map(p.number, node.indices), strict=True))
+            return value(node.body, p.given(numbers))
+        case t.At(body, variable, new):
+            return value(body, p.setting(variable.array, p.place(variable.indices), value(new, p)))
+        case t.Partial():
+            return _slopes(node, p)
+    raise TypeError(f"A {type(node).__name__} has no value.")
+
+
+def _sum(node: t.Sum, p: Point) -> Any:
+    over = node.over
+    points = p.each([over.index])
+    if over.limit is not None:
+        limit = p.number(over.limit)
+        points = [q for q in points if _COMPARE[over.relation](q.number(over.index), limit)]
+    parts = [value(node.body, q) for q in points]
+    if node.multiply:
+        return prod(map(_positive, parts), start=Fraction(1))
+    zero = np.full([p.number(axis) for axis in node.shape if axis], Fraction(0))
+    return sum(parts, zero[()])
+
+
+def _slopes(node: t.Partial, p: Point) -> Any:
+    """Central differences, with a step so small that `digits` / 2 digits are right."""
+    array, front = node.variable.array, p.place(node.variable.indices)
+    step, finer = Fraction(1, 10 ** (p.digits // 3)), replace(p, digits=p.digits * 3 // 2)
+    slopes = np.empty(p.values[array].shape[len(front) :], dtype=object)
+    for rest in np.ndindex(slopes.shape):
+        here = p.values[array][front + rest]
+        up, down = (finer.setting(array, front + rest, here + h) for h in (step, -step))
+        slopes[rest] = (value(node.body, up) - value(node.body, down)) / (2 * step)
+    return slopes[()]
+
+
+def _call(name: str, x: Any, p: Point) -> Any:
+    match name:
+        case "group":
+            return x
+        case "transpose":
+            return x.T if np.ndim(x) else x
+        case "trace":
+            return np.trace(x) if np.ndim(x) else x
+        case "norm2":
+            return np.sum(x * x)
+        case "sigmoid":
+            return 1 / (1 + _rounded("exp", -x, p))
+        case "logdet":
+            return _rounded("log", exact(sympy.Matrix(x).det()), p)
+        case "inverse":
+            matrix = sympy.Matrix(x)
+            _nonzero(matrix.det())
+            return exact(np.array(matrix.inv()))
+    return _rounded(name, x, p)
+
+
+def _rounded(name: str, x: Fraction, p: Point) -> Fraction:
+    if name == "exp" and abs(x) > p.digits:  # beyond this, 1 + exp(x) would round the 1 away
+        raise Undefined(f"the argument of exp is beyond ±{p.digits}")
+    if name in ("log", "sqrt", "loggamma"):
+        _positive(x)
+    with mpmath.workdps(p.digits):
+        result = getattr(mpmath, name)(mpmath.mpf(x.numerator) / x.denominator)
+        return Fraction(mpmath.nstr(result, p.digits))
+
+
+def _nonzero(x: Any) -> Any:
+    if x == 0:
+        raise Undefined("a denominator or a determinant is 0")
+    return x
+
+
+def _positive(x: Fraction) -> Fraction:
+    if x <= 0:
+        raise Undefined("a log, a root or a product_over meets a number that is not positive")
+    return x
+
+
+def evaluate(formula: Node, at: Mapping[Any, Any]) -> Any:
+    """The formula as a float or an array, where `at` maps each of its arrays to numbers.
+
+    Sizes are read from the arrays. An index in `at` counts from 1; every other free index becomes
+    a leading axis of the result. For a derivative the value is a central difference.
+    """
+    formula = t.as_node(formula)
+    lengths = {key: int(number) for key, number in at.items() if isinstance(key, Size)}
+    values = {}
+    for array in arrays(formula):
+        if array not in at:
+            raise NotationError(f"The formula needs a value for {array.name}.")
+        numbers = np.asarray(at[array], dtype=float)
+        wanted = tuple(
+            axis.name if isinstance(axis.name, int) else lengths.setdefault(axis, length)
+            for axis, length in zip(array.axes, numbers.shape, strict=False)
+        )
+        if numbers.shape != wanted or numbers.ndim != len(array.axes):
+            raise NotationError(
+                f"{array.name} has axes {array.axes}, which {numbers.shape} misfits."
+            )
+        if array.symmetric and not np.allclose(numbers, numbers.swapaxes(-1, -2)):
+            raise NotationError(f"{array.name} is declared symmetric, and its value is not.")
+        values[array] = np.asarray(exact(numbers), dtype=object)
+    if missing := [s for s in sizes(formula) if s not in lengths and isinstance(s.name, str)]:
+        raise NotationError(f"The formula needs a value for the size {missing[0]}.")
+    chosen = {key: number for key, number in at.items() if isinstance(key, Index)}
+    point = Point(lengths, values, chosen, digits=150)
+    for index, number in point.indices.items():
+        if index in free_indices(formula) and not 1 <= number <= point.number(index.size):
+            raise NotationError(f"{index} runs from 1 to {point.number(index.size)}, not {number}.")
+    loose = [index for index in free_indices(formula) if index not in at]
+    result = np.array([value(formula, q) for q in point.each(loose)], dtype=float)
+    result = result.reshape([point.number(index.size) for index in loose] + [*result.shape[1:]])
+    return result if result.ndim else float(result)

@@ -1,0 +1,117 @@
+"""The prover's answer, and how it reads."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, Literal
+
+import numpy as np
+
+from fmtheory.notation.layout import display_math, plain
+from fmtheory.notation.names import markdown_text
+from fmtheory.notation.printing import latex
+from fmtheory.notation.scope import free_indices
+from fmtheory.notation.tree import At, Node, Relation, Size
+from fmtheory.proof.claim import Claim
+from fmtheory.proof.values import Point, value
+
+
+@dataclass(frozen=True, repr=False)
+class Counterexample:
+    """Sizes, free indices and array values by name, and what the two sides then come to."""
+
+    sizes: dict[str, int]
+    indices: dict[str, int]
+    values: dict[str, Any]
+    lhs: Any
+    rhs: Any
+    settings: tuple[tuple[Node, Any], ...] = field(compare=False)
+
+    @classmethod
+    def at(cls, point: Point, claim: Claim) -> "Counterexample":
+        names = [array.name for array in point.values]
+        numbers = {array: values.tolist() for array, values in point.values.items()}
+        sides = [value(side, point) for side in (claim.left, claim.right)]
+        lhs, rhs = (np.asarray(np.frompyfunc(_tidy, 1, 1)(side)).tolist() for side in sides)
+        if _shown(lhs) == _shown(rhs):  # they differ beyond the digits that are usually shown
+            lhs, rhs = (np.asarray(side).tolist() for side in sides)
+        return cls(
+            {str(size.name): number for size, number in point.sizes.items()},
+            {index.name: number for index, number in point.indices.items()},
+            {a.name if names.count(a.name) == 1 else plain(a): n for a, n in numbers.items()},
+            lhs,
+            rhs,
+            (*point.sizes.items(), *point.indices.items(), *numbers.items()),
+        )
+
+    def __repr__(self) -> str:
+        where = ", ".join(f"{plain(name)} = {_shown(numbers)}" for name, numbers in self.settings)
+        sides = f"the left side is {_shown(self.lhs)} and the right side is {_shown(self.rhs)}"
+        return f"at {where}, {sides}" if where else sides
+
+    def markdown(self) -> str:
+        where = ", ".join(f"${latex(name)} = {_shown(n)}$" for name, n in self.settings)
+        sides = f"the left side is ${_shown(self.lhs)}$ and the right side is ${_shown(self.rhs)}$"
+        return f"at {where}, {sides}" if where else sides
+
+
+def _tidy(number: Fraction) -> Fraction | float:
+    """An exact fraction, or a float for a number that exp or log has made irrational."""
+    simple = number.limit_denominator(10**6)
+    return simple if abs(simple - number) * 10**25 < 1 or abs(number) > 1e300 else float(number)
+
+
+def _shown(numbers: Any) -> str:
+    if isinstance(numbers, list):
+        return "(" + ", ".join(map(_shown, numbers)) + ")"
+    return f"{numbers:.6g}" if isinstance(numbers, float) else str(numbers)
+
+
+def reach(sizes: Iterable[Size], conditions: Iterable[Relation], markdown: bool) -> str:
+    """How far a proof reaches: " for all n and k, provided that …"."""
+
+    def listed(nodes: Iterable[Node]) -> str:
+        words = [f"${latex(node).strip()}$" if markdown else plain(node) for node in nodes]
+        return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+    every, provided = listed(sizes), listed(conditions)
+    return f" for all {every or 'values'}" + (f", provided that {provided}" if provided else "")
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """Proved, refuted or undecided. Only a proved verdict is true."""
+
+    status: Literal["proved", "refuted", "undecided"]
+    claim: Claim | None = None
+    conditions: tuple[Relation, ...] = ()
+    counterexample: Counterexample | None = None
+    reason: str | None = None
+
+    def __bool__(self) -> bool:
+        return self.status == "proved"
+
+    def sentence(self, markdown: bool = False) -> str:
+        """The verdict in words, without the claim."""
+        word = f"**{self.status.title()}**" if markdown else self.status.title()
+        if self.claim is None or self.status == "undecided":
+            return f"{word}. {markdown_text(str(self.reason)) if markdown else self.reason}"
+        if self.counterexample is None:
+            return word + reach(self.claim.least_sizes, self.conditions, markdown) + "."
+        sentence = f"{word}: {self.counterexample.markdown() if markdown else self.counterexample}."
+        left, right = free_indices(self.claim.left), free_indices(self.claim.right)
+        lonely = [index for index in right if index not in left]
+        if lonely and not isinstance(self.claim.right, At):
+            name = f"${latex(lonely[0])}$" if markdown else plain(lonely[0])
+            sentence += f" The index {name} is free on the right side only: is a sum missing?"
+        return sentence
+
+    def __repr__(self) -> str:
+        return self.sentence()
+
+    def _repr_markdown_(self) -> str:
+        if self.claim is None:
+            return self.sentence(markdown=True)
+        sign = {"proved": "=", "refuted": "!=", "undecided": r"\overset{?}{=}"}[self.status]
+        formula = display_math(Relation(self.claim.left, sign, self.claim.right))
+        return f"{formula}\n\n{self.sentence(markdown=True)}"

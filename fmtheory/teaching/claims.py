@@ -1,0 +1,73 @@
+"""Claims on a page. Each one is tested as it is shown, and stops the chapter if it fails."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from IPython.display import display
+
+from fmtheory.notation import Eq
+from fmtheory.notation.names import markdown_text
+from fmtheory.notation.tree import Named, Node
+from fmtheory.proof import Verdict, evaluate, prove
+
+
+def say(markdown: str) -> None:
+    """Write a sentence, so that a computed number reaches the prose from the code."""
+    display({"text/markdown": markdown, "text/plain": markdown}, raw=True)
+
+
+def show(*things: Any) -> None:
+    """Typeset formulas or verdicts. A defined name is shown with what it stands for."""
+    for thing in things:
+        display(Eq(thing, thing.body) if isinstance(thing, Named) else thing)
+
+
+def table(frame: pd.DataFrame, digits: int = 3) -> None:
+    """Show the columns of a table, with floats rounded. Text in it is never read as markup."""
+
+    def row(cells: Any) -> str:
+        words = (f"{c:z.{digits}f}" if isinstance(c, float) else str(c) for c in cells)
+        return "| " + " | ".join(map(markdown_text, words)) + " |"
+
+    rule = "|".join("--:" if pd.api.types.is_numeric_dtype(t) else ":--" for t in frame.dtypes)
+    say("\n".join([row(frame.columns), f"|{rule}|", *map(row, frame.itertuples(index=False))]))
+
+
+def proved(lhs: Any, rhs: Any, **options: Any) -> Verdict:
+    """`prove`, for a claim that the text relies on."""
+    return _expect("proved", prove(lhs, rhs, **options))
+
+
+def refuted(lhs: Any, rhs: Any, **options: Any) -> Verdict:
+    """`prove`, for a claim that the text says is false."""
+    return _expect("refuted", prove(lhs, rhs, **options))
+
+
+def _expect(status: str, verdict: Verdict) -> Verdict:
+    if verdict.status != status:
+        raise AssertionError(f"The text says that this is {status}. The prover says: {verdict}")
+    return verdict
+
+
+def checked(holds: Any, sentence: str) -> None:
+    """Say a sentence about numbers, but only if the condition that backs it is true throughout."""
+    outcome = np.asarray(holds)
+    if outcome.dtype != bool or not outcome.size:
+        raise TypeError("checked takes a comparison first, and then the sentence that it backs.")
+    if not outcome.all():
+        raise AssertionError(f"This does not hold: {sentence}")
+    say(f"**Checked.** {sentence}")
+
+
+def compare(name: str, computed: Any, formula: Node, at: Mapping[Any, Any]) -> None:
+    """Check what the function called `name` computed against the formula, evaluated by plain loops.
+
+    `at` gives the formula's arrays their values, as in `fmtheory.proof.evaluate`.
+    """
+    got, wanted = np.squeeze(computed), np.squeeze(evaluate(formula, at))
+    if got.shape != wanted.shape or not np.allclose(got, wanted, rtol=1e-9, atol=1e-11):
+        raise AssertionError(f"{name} gives {got}, but the formula gives {wanted}.")
+    amount = f"{wanted:z.6g}" if wanted.size == 1 else f"the same {wanted.size} numbers"
+    say(f"**Checked.** `{name}` and the formula both give {amount}.")
