@@ -9,6 +9,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from string import Template
 
@@ -100,7 +101,10 @@ def _output_blocks(output: nbformat.NotebookNode) -> list[str]:
     if "text/html" in data:
         return [data["text/html"]]
     if text := data.get("text/markdown", data.get("text/latex")):
-        return [block for node in _parse(text) for block in _blocks(node)]
+        # A formula stays with its verdict, and a derivation's notes stay together.
+        blocks = [block for node in _parse(text) for block in _blocks(node)]
+        runs = groupby(blocks, key=lambda block: block.startswith('<div class="step">'))
+        return [block for is_step, run in runs for block in (run if is_step else ["".join(run)])]
     return [f"<pre>{html.escape(data['text/plain'].strip())}</pre>"]
 
 

@@ -26,4 +26,8 @@ html_css_files = ["book.css"]
 html_copy_source = False
 html_show_copyright = False
 html_show_search_summary = False  # Summaries are fetched, which a page opened from disk cannot do.
-html_theme_options = {"use_download_button": False, "footer_content_items": []}
+html_theme_options = {
+    "footer_content_items": [],
+    "navbar_persistent": [],
+    "use_download_button": False,
+}

@@ -29,8 +29,8 @@ function deal(topic) {
     if (before && (room(slide) < 0 || (startsDerivation && room(slide) < 250))) {
       slide = newSlide();
       slide.append(block);
-      if (isStep(block) && isStep(before)) {
-        // A derivation that runs on repeats its last line, so that the next has its left side.
+      if (isStep(before)) {
+        // A derivation that runs on repeats its last line, which the next block builds on.
         const carried = before.cloneNode(true);
         carried.className = "block carried";
         block.before(carried);
