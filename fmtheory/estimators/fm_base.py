@@ -52,7 +52,8 @@ class FMBase(BaseEstimator):
     def _keep(self, X: Any, **fitted: Any) -> None:
         """The last act of a fit that has succeeded: record X's columns and the results."""
         validate_data(self, X, skip_check_array=True)
-        vars(self).update(fitted)
+        for name, value in fitted.items():
+            setattr(self, name, value)
 
 
 def read_design(X: Any) -> sparse.csr_array:

@@ -85,7 +85,7 @@ class FMClassifier(ClassifierMixin, FMDescent):
         """Learn from the rows of X and their labels y. A fit that fails changes nothing."""
         design, y = self._read_training(X, y, dtype=None)
         check_classification_targets(y)
-        classes, r = np.unique(y, return_inverse=True)
+        classes = np.unique(y)
         if len(classes) == 1:
             raise ValueError(f"y has one class, {classes[0]}. Give rows of both classes.")
         if len(classes) > 2:
@@ -93,7 +93,8 @@ class FMClassifier(ClassifierMixin, FMDescent):
                 f"Only binary classification is supported. y has {len(classes)} classes: merge "
                 "them into two, use OneVsRestClassifier, or use FMRegressor for ratings."
             )
-        theta, fitted = self._minimise(design, r * 1.0, logit(r.mean()), CLASSIFICATION, "sgd")
+        r = (y == classes[1]).astype(np.float64)
+        theta, fitted = self._minimise(design, r, logit(r.mean()), CLASSIFICATION, "sgd")
         self._keep(X, classes_=classes, w0_=float(theta.w0), w_=theta.w, V_=theta.V, **fitted)
         return self
 

@@ -78,16 +78,18 @@ class FMDescent(FMBase):
             return task.error(task.loss(_predict_in_blocks(X[held_out], theta), r[held_out]).mean())
 
         rho_w, rho_v = given or task.penalties
-        curve = []
+        curve, mean_losses = [], []
         with np.errstate(over="ignore", invalid="ignore"):  # divergence is reported below
             if given is None and self.n_factors:
                 rho_v = choose_penalty(held_out_error, rho_v, len(r), rng)
             for theta in self._track(epochs(X, r, (rho_w, rho_v)), "Epochs"):
                 losses = task.loss(_predict_in_blocks(X, theta), r)
                 curve.append(objective(losses, theta, rho_w, rho_v))
-                if not np.isfinite(curve[-1]):
+                mean_losses.append(losses.mean())
+                if not np.isfinite(mean_losses[-1]):
                     break
-        _refuse_divergence(np.array(curve), task.loss(np.full(len(r), w0), r), alpha, X)
+        constant = task.loss(np.full(len(r), w0), r).mean()
+        _refuse_divergence(np.array(mean_losses), constant, alpha, X)
         return theta, {
             "penalty_": (rho_w, rho_v),
             "learning_rate_": alpha,
@@ -129,14 +131,14 @@ def _step_sizes(X: sparse.csr_array, learning_rate: float | None) -> tuple[float
     return STEP_SIZE * (2 / max(features_per_row, 2)) ** 0.5, feature_scales(X)
 
 
-def _refuse_divergence(curve: Vector, constant: Vector, alpha: float, X: Design) -> None:
-    """Adagrad diverges to finite nonsense, so compare with the losses of the constant model."""
-    sound = curve <= constant.sum() + TOLERATED_EXCESS * len(constant)
+def _refuse_divergence(losses: Vector, constant: float, alpha: float, X: Design) -> None:
+    """Adagrad diverges to finite nonsense, so compare each epoch's loss with a constant's."""
+    sound = losses <= constant + TOLERATED_EXCESS
     if not sound[-1]:
         epoch = np.flatnonzero(sound).max(initial=-1) + 2
         raise ValueError(
             f"SGD diverged at epoch {epoch} with step size learning_rate={alpha:.3g}: the "
-            f"objective ended at {curve[-1]:.3g}, where a constant prediction has "
-            f"{constant.sum():.3g}. Lower learning_rate, raise n_epochs, or scale the features "
+            f"mean loss ended at {losses[-1]:.3g}, where a constant prediction has "
+            f"{constant:.3g}. Lower learning_rate, raise n_epochs, or scale the features "
             f"(the largest is {abs(X).max():.3g}) with StandardScaler or MaxAbsScaler."
         )

@@ -99,3 +99,9 @@ def test_the_default_step_shrinks_for_full_rows(per_row, step):
 def test_a_bad_penalty_is_refused(penalty):
     with pytest.raises((TypeError, ValueError), match="penalty"):
         FMRegressor(penalty=penalty).fit(X, y)
+
+
+@solvers
+def test_a_huge_penalty_gives_the_mean_and_is_no_divergence(solver):
+    model = FMRegressor(solver=solver, penalty=1e12, n_epochs=3, random_state=0).fit(X, y)
+    assert model.predict(X) == pytest.approx(y.mean(), abs=0.1 * y.std())
