@@ -15,7 +15,13 @@ def conditions(claim: Claim) -> tuple[Relation, ...]:
     ]
     positive = {condition.left for condition in needed if condition.sign == ">"}
     needed = [c for c in needed if c.sign == ">" or c.left not in positive]
-    return tuple(dict.fromkeys([*claim.given, *needed, *above]))
+    symmetric = [_symmetry(array) for array in claim.arrays if array.symmetric]
+    return tuple(dict.fromkeys([*claim.given, *symmetric, *needed, *above]))
+
+
+def _symmetry(array: Entry) -> Relation:
+    front = tuple(t.Index(f"i{n}", axis) for n, axis in enumerate(array.axes[:-2], start=1))
+    return Relation(array[front], "=", array[front].T)
 
 
 def _defined(node: Node) -> Iterator[Relation]:

@@ -135,8 +135,8 @@ class Derivation:
         for number, line in enumerate(self.lines, start=1):
             tail = r"+ \text{const}" if line.variables else tail
             top, *rest = rows(line.expression, room, tail)
-            kind = "proved" if line.source is None else "ASSUMED"
-            reason = wrap(f"{number}. {line.why} ({kind})", int(1.35 * room))
+            kind = "" if line.source is None else "ASSUMED: "
+            reason = wrap(f"{number}. {kind}{line.why}", int(1.45 * room))
             said = [rf"\qquad{{\small\color{{gray}}{text(words)}}}" for words in reason]
             steps.append(["&" + row for row in [f"= {top}", *rest, *said]])
             if line.source is not None:

@@ -44,15 +44,17 @@ class Counterexample:
             (*point.sizes.items(), *point.indices.items(), *numbers.items()),
         )
 
-    def __repr__(self) -> str:
-        where = ", ".join(f"{plain(name)} = {_shown(numbers)}" for name, numbers in self.settings)
-        sides = f"the left side is {_shown(self.lhs)} and the right side is {_shown(self.rhs)}"
-        return f"at {where}, {sides}" if where else sides
+    def words(self, markdown: bool) -> str:
+        def shown(numbers: Any, name: Node | None = None) -> str:
+            label = "" if name is None else f"{latex(name) if markdown else plain(name)} = "
+            return f"${label}{_typeset(numbers)}$" if markdown else label + _shown(numbers)
 
-    def markdown(self) -> str:
-        where = ", ".join(f"${latex(name)} = {_shown(n)}$" for name, n in self.settings)
-        sides = f"the left side is ${_shown(self.lhs)}$ and the right side is ${_shown(self.rhs)}$"
-        return f"at {where}, {sides}" if where else sides
+        where = "".join(f"{shown(numbers, name)}, " for name, numbers in self.settings)
+        sides = f"the left side is {shown(self.lhs)} and the right side is {shown(self.rhs)}"
+        return f"at {where}{sides}" if where else sides
+
+    def __repr__(self) -> str:
+        return self.words(markdown=False)
 
 
 def _tidy(number: Fraction) -> Fraction | float:
@@ -65,6 +67,15 @@ def _shown(numbers: Any) -> str:
     if isinstance(numbers, list):
         return "(" + ", ".join(map(_shown, numbers)) + ")"
     return f"{numbers:.6g}" if isinstance(numbers, float) else str(numbers)
+
+
+def _typeset(numbers: Any) -> str:
+    if np.size(numbers) == 1:
+        return _shown(np.ravel(numbers).tolist()[0])
+    if np.ndim(numbers) != 2:
+        return _shown(numbers)
+    rows = r" \\ ".join(" & ".join(map(_shown, row)) for row in numbers)
+    return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
 
 
 def reach(sizes: Iterable[Size], conditions: Iterable[Relation], markdown: bool) -> str:
@@ -98,7 +109,7 @@ class Verdict:
             return f"{word}. {markdown_text(str(self.reason)) if markdown else self.reason}"
         if self.counterexample is None:
             return word + reach(self.claim.least_sizes, self.conditions, markdown) + "."
-        sentence = f"{word}: {self.counterexample.markdown() if markdown else self.counterexample}."
+        sentence = f"{word}: {self.counterexample.words(markdown)}."
         left, right = free_indices(self.claim.left), free_indices(self.claim.right)
         lonely = [index for index in right if index not in left]
         if lonely and not isinstance(self.claim.right, At):
