@@ -11,7 +11,7 @@ from fmtheory.reference.pmf import Penalty
 from fmtheory.reference.pmf_training import Factors
 from fmtheory.reference.ratings import Ratings, Vector
 
-DEFAULT_EPOCHS = {"als": 10, "sgd": 30}
+DEFAULT_EPOCHS = {"als": 8, "sgd": 30}
 START_SD = 0.2
 
 

@@ -30,6 +30,8 @@ class RatingModel(RegressorMixin, BaseEstimator, ABC):
         values = _read_ratings(y, len(user_column))
         users, user_ids = number_ids(user_column, "user")
         items, item_ids = number_ids(item_column, "item")
+        order = _cache_order(users, items)
+        users, items, values = users[order], items[order], values[order]
         self._fit(Ratings(users, items, values, (len(user_ids), len(item_ids))))
         self.user_ids_, self.item_ids_, self.n_features_in_ = user_ids, item_ids, 2
         self._rated = users, items
@@ -81,6 +83,15 @@ def read_prior_mean(mean: Any, name: str, K: int) -> Vector:
     if vector.shape not in ((), (K,)) or not np.isfinite(vector).all():
         raise ValueError(f"{name} == {mean!r}, must be one finite number, or n_factors = {K}.")
     return vector + np.zeros(K)
+
+
+def _cache_order(users: Indices, items: Indices) -> Indices:
+    """An order of the ratings in which a sweep finds the factors it needs in the cache.
+
+    It takes the side with fewer ids in bands, and within a band the other side in sequence.
+    """
+    few, many = sorted([users, items], key=np.max)
+    return np.lexsort([many, few // 1024])
 
 
 def _read_ratings(y: Any, n_rows: int) -> Vector:

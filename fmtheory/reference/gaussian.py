@@ -35,13 +35,13 @@ def draw_gaussian(P: Matrix, h: Matrix, z: Matrix) -> Matrix:
 
 
 def _cholesky(P: Matrix) -> Matrix:
-    """Lower triangular L with LLᵀ = P, column by column."""
-    L = np.zeros(P.shape)
+    """Lower triangular L with LLᵀ = P, column by column. Its upper triangle is left unset."""
+    L = np.empty(P.shape)
     for k in range(len(P)):
         column = P[k:, k] - np.einsum("ijm,jm->im", L[k:, :k], L[k, :k])
         if not (column[0] > 0).all():
             raise np.linalg.LinAlgError("A precision matrix is not positive definite.")
-        L[k:, k] = column / np.sqrt(column[0])
+        L[k:, k] = column * (1 / np.sqrt(column[0]))
     return L
 
 

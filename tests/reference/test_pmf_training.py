@@ -43,12 +43,15 @@ def test_als_never_goes_uphill_and_ends_at_a_stationary_point(penalty):
 
 @both_models
 def test_sgd_reaches_the_objective_and_the_predictions_that_als_does(penalty):
-    *_, (by_als, least) = als(RATINGS, START, penalty, 200)
-    *_, (by_sgd, reached) = sgd(RATINGS, START, penalty, 500, 1.0, np.random.default_rng(0), 2)
+    """With K = 1 there are no rotations, whose nearly flat valleys SGD is slow to follow."""
+    penalty = penalty._replace(user_mean=0.8, item_mean=1.1)
+    start = START._replace(U=U[:, :1], V=V[:, :1])
+    *_, (by_als, least) = als(RATINGS, start, penalty, 200)
+    *_, (by_sgd, reached) = sgd(RATINGS, start, penalty, 500, 1.0, np.random.default_rng(0), 2)
     assert reached == pytest.approx(plain_objective(by_sgd, penalty))
-    assert reached == pytest.approx(least, rel=1e-4)
-    assert_allclose(by_sgd.U @ by_sgd.V.T, by_als.U @ by_als.V.T, atol=0.03)
-    assert_allclose([*by_sgd.b, *by_sgd.c], [*by_als.b, *by_als.c], atol=0.03)
+    assert reached == pytest.approx(least, rel=1e-5)
+    assert_allclose(by_sgd.U @ by_sgd.V.T, by_als.U @ by_als.V.T, atol=0.02)
+    assert_allclose([*by_sgd.b, *by_sgd.c], [*by_als.b, *by_als.c], atol=0.02)
     assert by_sgd.b.any() == by_als.b.any() == (penalty.bias is not None)
 
 
