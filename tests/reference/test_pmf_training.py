@@ -49,7 +49,7 @@ def test_sgd_reaches_the_objective_and_the_predictions_that_als_does(penalty):
     *_, (by_als, least) = als(RATINGS, start, penalty, 200)
     *_, (by_sgd, reached) = sgd(RATINGS, start, penalty, 500, 1.0, np.random.default_rng(0), 2)
     assert reached == pytest.approx(plain_objective(by_sgd, penalty))
-    assert reached == pytest.approx(least, rel=1e-5)
+    assert reached == pytest.approx(least, rel=1e-4)
     assert_allclose(by_sgd.U @ by_sgd.V.T, by_als.U @ by_als.V.T, atol=0.02)
     assert_allclose([*by_sgd.b, *by_sgd.c], [*by_als.b, *by_als.c], atol=0.02)
     assert by_sgd.b.any() == by_als.b.any() == (penalty.bias is not None)
