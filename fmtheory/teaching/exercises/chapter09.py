@@ -1,0 +1,60 @@
+"""Bayesian FM."""
+
+import numpy as np
+from numpy.random import Generator
+
+from fmtheory.formulas.bayesian_fm import g, h, lam, mu
+from fmtheory.formulas.fm import y
+from fmtheory.formulas.fm_symbols import N, f, l, n, s, targets, theta, v
+from fmtheory.notation import Array, at, half, sum_over
+from fmtheory.notation.scope import walk
+from fmtheory.notation.tree import Node, Sum
+from fmtheory.reference.fm_als import als_update
+from fmtheory.teaching.goals import nested_sums
+from fmtheory.teaching.kinds import Code, Derive, Value
+
+_taus = Array("tau", N, positive=True)
+
+
+def _theta_outside_sums(answer: Node) -> str | None:
+    if any(isinstance(node, Sum) and theta in walk(node) for node in walk(answer)):
+        return "θ still stands inside a sum. Multiply the square out, and take θ to the front."
+    return None
+
+
+def _one_hot_field(rng: Generator) -> tuple:
+    users = rng.integers(0, 3, 7)  # the fourth user has no rating
+    return users, rng.integers(-4, 5, 7) / 2, rng.integers(1, 6, 4) / 2, rng.integers(1, 6) / 2
+
+
+def _update_field(users: np.ndarray, residuals: np.ndarray, old: np.ndarray, rho: float) -> object:
+    slopes = np.eye(len(old))[users]
+    return als_update(old, (slopes**2).sum(axis=0), residuals @ slopes, rho)
+
+
+EXERCISES = {
+    "9.1": Value(
+        1.25,
+        {
+            0.5: "The residuals still hold the old θ. Add its share, θ Σh², on top.",
+            10 / 6: "The penalty ρ belongs in the denominator.",
+            1.5: "The penalty pulls towards 0, not towards the old θ.",
+        },
+    ),
+    "9.2": Derive(at(y, v[l, f], theta) - y, nested_sums(n, at_most=1)),
+    "9.3": Derive(
+        -half * sum_over(s, _taus[s] * (targets[s] - g[s] - theta * h[s]) ** 2)
+        - half * lam * (theta - mu) ** 2,
+        _theta_outside_sums,
+        wrt=theta,
+    ),
+    "9.4": Code(_update_field, _one_hot_field),
+    "9.5": Value(
+        (2.5, 4.0),
+        {
+            (2.0, 3.0): "The prior of μ involves λ too, so μ is one more deviation.",
+            (2.0, 4.0): "The rate is right. The shape must count μ as well as the two weights.",
+            (2.5, 0.25): "That is the scale. The rate is its inverse.",
+        },
+    ),
+}
