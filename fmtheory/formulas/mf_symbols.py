@@ -21,3 +21,7 @@ tau = Scalar("tau", positive=True)  # its precision, 1/σ²
 mu_U, mu_V = Array("mu_U", K), Array("mu_V", K)  # prior means
 lambda_U, lambda_V = Scalar("lambda_U", positive=True), Scalar("lambda_V", positive=True)
 rho_U, rho_V = Scalar("rho_U"), Scalar("rho_V")  # penalties, σ²λ
+rho_b = Scalar("rho_b")  # the penalty on the biases
+
+A = Array("A", K, K)  # an invertible change of the factors' axes
+d = Array("d", K)  # a move of one user's factor vector

@@ -1,0 +1,35 @@
+"""Matrix factorization."""
+
+import numpy as np
+from numpy.random import Generator
+
+from fmtheory.formulas.mf import LOG_LIKELIHOOD, J, binary_mask
+from fmtheory.formulas.mf_symbols import O, i, j, l, sigma, u, v
+from fmtheory.notation import frac, partial, sum_over
+from fmtheory.reference import mf
+from fmtheory.reference.ratings import Ratings
+from fmtheory.teaching.kinds import Code, Derive, Value
+
+_blanks = sum_over(i, j, (1 - O[i, j]) * (u[i].T @ v[j]) ** 2)
+
+
+def _table_and_factors(rng: Generator) -> tuple:
+    stars = rng.integers(1, 11, (3, 4)) / 2
+    stars.flat[rng.permutation(stars.size)[:4]] = np.nan
+    return stars, rng.integers(-4, 5, (3, 2)) / 2, rng.integers(-4, 5, (4, 2)) / 2
+
+
+EXERCISES = {
+    "5.1": Value(
+        (5, 6),
+        {
+            (6, 5): "Those are the right numbers. Give the blank of the first row first.",
+            (8, 5): "The rows differ by a factor, not by an added amount.",
+        },
+    ),
+    "5.2": Derive(partial(J + frac(1, 20) * _blanks, u[l]), given=[binary_mask]),
+    "5.3": Derive(partial(LOG_LIKELIHOOD.right, sigma)),
+    "5.4": Code(
+        lambda stars, U, V: mf.gradients(Ratings.from_matrix(stars), U, V)[1], _table_and_factors
+    ),
+}

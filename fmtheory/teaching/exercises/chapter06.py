@@ -1,0 +1,39 @@
+"""Probabilistic matrix factorization."""
+
+import numpy as np
+from numpy.random import Generator
+
+from fmtheory.formulas.mf_symbols import N, m, mu_U, v
+from fmtheory.formulas.pmf import L, posterior
+from fmtheory.notation import log, partial
+from fmtheory.reference import pmf
+from fmtheory.reference.ratings import Matrix, Ratings, Vector
+from fmtheory.teaching.goals import nested_sums
+from fmtheory.teaching.kinds import Code, Derive, Value
+
+
+def _table_and_penalty(rng: Generator) -> tuple:
+    stars = rng.integers(1, 11, (3, 4)) / 2
+    stars.flat[rng.permutation(stars.size)[:3]] = np.nan
+    stars[:, rng.integers(4)] = np.nan
+    return stars, rng.integers(1, 9) / 2
+
+
+def _item_biases(stars: Matrix, rho: float) -> Vector:
+    return pmf.bias_update(Ratings.from_matrix(stars - np.nanmean(stars)).T, rho)
+
+
+EXERCISES = {
+    "6.1": Value(
+        2.0,
+        {
+            16 / 9: "The penalty is ρ = σ²λ, not λ.",
+            14 / 16: "The third item is not rated, so it belongs in neither sum.",
+            12 / 7: "The prior pulls towards its mean, which is not 0 here.",
+            12 / 5: "That is the least-squares fit. Add the prior.",
+        },
+    ),
+    "6.2": Derive(log(posterior), nested_sums(N, at_most=0), wrt=v[m]),
+    "6.3": Derive(partial(L, mu_U)),
+    "6.4": Code(_item_biases, _table_and_penalty),
+}
