@@ -1,0 +1,45 @@
+"""From linear to pairwise."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.random import Generator
+
+from fmtheory.formulas.fm import y_pairwise
+from fmtheory.formulas.fm_symbols import l, n, x
+from fmtheory.notation import partial
+from fmtheory.teaching.goals import nested_sums
+from fmtheory.teaching.kinds import Code, Derive, Value
+
+
+def _learnable_pairs(X: np.ndarray) -> int:
+    return sum(bool((first * second).any()) for first, second in combinations(X.T, 2))
+
+
+def _sparse_rows(rng: Generator) -> tuple:
+    """Random rows, then two whose products cancel in a pair that no other row has."""
+    X = np.zeros((6, 6))
+    X[:4, :5] = rng.integers(-2, 3, (4, 5)) * (rng.random((4, 5)) < 0.5)
+    X[4:, 4:] = [[1, 2], [1, -2]]
+    return (X,)
+
+
+EXERCISES = {
+    "1.1": Value(
+        1,
+        {
+            -1: "Each pair counts once: j starts at i + 1.",
+            3: "That is the linear part alone. One pair has two nonzero features.",
+            2: "Is the bias missing, or the value x₁ = 2 in the pair?",
+        },
+    ),
+    "1.2": Derive(partial(y_pairwise, x[l]), nested_sums(n, at_most=1)),
+    "1.3": Code(_learnable_pairs, _sparse_rows),
+    "1.4": Value(
+        (0, 1, 1, -2),
+        {
+            (0, 1, 1, -1): "That gives y = 1 when both are on, and we want 0.",
+            (0, 1, 1, 0): "That is a linear model, and gives y = 2 when both are on.",
+        },
+    ),
+}

@@ -1,0 +1,39 @@
+"""Gradients and learning."""
+
+from numpy.random import Generator
+
+from fmtheory.formulas.fm import y
+from fmtheory.formulas.fm_symbols import l, n, r, score, x
+from fmtheory.notation import exp, log, partial
+from fmtheory.reference import fm, losses
+from fmtheory.teaching.goals import nested_sums
+from fmtheory.teaching.kinds import Code, Derive, Value
+
+
+def _click_gradient(
+    xs: fm.Vector, label: fm.Vector, bias: float, ws: fm.Vector, V: fm.Matrix
+) -> fm.Matrix:
+    slope = losses.logistic_loss_derivative(fm.predict(xs[None], bias, ws, V), label)
+    return fm.gradients(xs[None], V, slope).V
+
+
+def _click(rng: Generator) -> tuple:
+    xs = rng.choice([-1.5, -0.5, 0.5, 2.0], 3)
+    return xs, rng.integers(2), 0.5, rng.integers(-2, 3, 3) / 2, rng.integers(-4, 5, (3, 2)) / 4
+
+
+EXERCISES = {
+    "4.1": Value(
+        2.2,
+        {
+            1.9: "That charges the whole penalty to this row. Four rows share it.",
+            2.3: "That leaves the penalty out.",
+            1.6: "The loss's derivative y − r is −1 here. Is it missing, or is its sign wrong?",
+            1.8: "That steps uphill. Subtract α times the bracket.",
+            2.0: "The derivative of y by this weight is its feature, 3.",
+        },
+    ),
+    "4.2": Derive(partial(y, x[l]), nested_sums(n, at_most=1)),
+    "4.3": Derive(partial(log(1 + exp(-r * score)), score)),
+    "4.4": Code(_click_gradient, _click),
+}
