@@ -1,0 +1,62 @@
+"""A chapter's exercises as an nbgrader notebook: the lecturer's edition, with the solutions."""
+
+import re
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+INSTRUCTIONS = """\
+Run the cell below first. Then, for each exercise, replace the three dots, keep the name that the \
+answer has, and run the `check` cell under it. It says **Right**, or stops with the reason why not.
+
+A derivation earns its mark in any form that is proved equal and does what the exercise asks. If \
+the check says **Not decided**, try a simpler form, or hand it in: your lecturer will mark it.
+
+Before you hand this file in, under the name that it has now, restart the kernel and run the cells \
+from the top."""
+
+KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+
+
+def assignment(chapter: NotebookNode) -> NotebookNode:
+    """The chapter's setup cell, and a task, an answer and a test for each of its exercises."""
+    title = chapter.cells[0].source.splitlines()[0].removeprefix("# ")
+    cells = [_graded(new_markdown_cell(f"# Assignment {title}\n\n{INSTRUCTIONS}"), "instructions")]
+    for place, cell in enumerate(chapter.cells):
+        tags = cell.metadata.get("tags", [])
+        if "setup" in tags:
+            cells.append(_graded(new_code_cell(cell.source), "setup"))
+        if "answer" in tags:
+            cells += _exercise(*(near.source for near in chapter.cells[place - 1 : place + 2]))
+    return new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+
+
+def _exercise(before: str, answer: str, after: str) -> list[NotebookNode]:
+    heading = re.search(r"^### Exercise .*", before, re.MULTILINE | re.DOTALL)
+    call = re.fullmatch(r'(.*)\ncheck\("(\d+\.\d+)", (\w+)\)\s*', answer, re.DOTALL)
+    block = re.search(r"```python\n(.*?)\n```", after, re.DOTALL)
+    if not (heading and call and block):
+        raise ValueError(
+            f"The answer cell that ends in {answer.splitlines()[-1]} needs a task above it, a call "
+            "of check as its last line, and a solution with a python block below it."
+        )
+    stub, number, name = call.groups()
+    label = number.replace(".", "_")
+    # The chapters are not beside an assignment, so a link to one becomes its text.
+    task = re.sub(r"\[([^][]+)\]\(\w+\.ipynb[^)]*\)", r"\1", heading[0])
+    code = f"{stub.rstrip()}\n### BEGIN SOLUTION\n{block[1]}\n### END SOLUTION"
+    if name == "answer":  # With a name each, no test can pick up an earlier exercise's answer.
+        name = f"answer_{label}"
+        code, task = re.sub(r"\banswer\b", name, code), re.sub(r"(?<=`)answer\b", name, task)
+    test = f'check("{number}", {name}, strict=True)'
+    return [
+        _graded(new_markdown_cell(task), f"task_{label}"),
+        _graded(new_code_cell(code), f"answer_{label}", solution=True, locked=False),
+        _graded(new_code_cell(test), f"exercise_{label}", grade=True, points=1),
+    ]
+
+
+def _graded(cell: NotebookNode, name: str, **role: int) -> NotebookNode:
+    read_only = {"schema_version": 3, "grade": False, "solution": False, "locked": True}
+    cell.id, cell.metadata["nbgrader"] = name, {**read_only, "grade_id": name, **role}
+    return cell

@@ -1,0 +1,65 @@
+"""`fmtheory course`: an nbgrader course with one assignment for each chapter."""
+
+from pathlib import Path
+
+import nbformat
+
+from fmtheory.chapters import CHAPTERS
+from fmtheory.teaching.assignment import assignment
+
+CONFIG = """\
+c = get_config()
+
+c.CourseDirectory.course_id = "fmtheory"
+
+# A cell that runs for more seconds than this is stopped.
+c.Execute.timeout = 60
+
+# What students see in place of the lines from BEGIN SOLUTION to END SOLUTION.
+c.ClearSolutions.code_stub = {"python": "# Replace the three dots with your answer."}
+
+# These steps ask you to look at what nbgrader alone would give 0.
+c.Autograde.sanitize_preprocessors = [
+    "fmtheory.teaching.grading.restore.RestoreCells",
+    "nbgrader.preprocessors.ClearOutput",
+    "nbgrader.preprocessors.OverwriteKernelspec",
+    "nbgrader.preprocessors.OverwriteCells",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
+c.Autograde.autograde_preprocessors = [
+    "fmtheory.teaching.grading.run.RunCells",
+    "nbgrader.preprocessors.LimitOutput",
+    "fmtheory.teaching.grading.marks.SaveMarks",
+    "nbgrader.preprocessors.AssignLatePenalties",
+    "nbgrader.preprocessors.CheckCellMetadata",
+]
+c.ExportApp.plugin_class = "fmtheory.teaching.grading.export.ExportMarks"
+
+# Hidden tests stay hidden in the feedback.
+c.GenerateFeedback.preprocessors = [
+    "nbgrader.preprocessors.GetGrades",
+    "nbgrader.preprocessors.ClearHiddenTests",
+    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+]
+"""
+
+
+def write_course(directory: Path) -> None:
+    """Write the files of the course that `directory` lacks, and say which others were kept."""
+    if directory.exists() and not directory.is_dir():
+        raise NotADirectoryError(f"{directory} is a file. Name a folder, new or existing.")
+    files = {directory / "nbgrader_config.py": CONFIG}
+    for chapter in sorted(CHAPTERS.glob("[0-9][0-9]_*.ipynb")):
+        name = f"chapter{chapter.name[:2]}"
+        notebook = assignment(nbformat.read(chapter, as_version=4))
+        files[directory / "source" / name / f"{name}.ipynb"] = nbformat.writes(notebook) + "\n"
+
+    written = 0
+    for path, text in files.items():
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            written += bool(path.write_bytes(text.encode()))
+        elif not path.is_file() or path.read_bytes() != text.encode():
+            print(f"Kept your {path}, which differs. Move it away to get a fresh copy.")
+    print(f"Wrote {written} new file{'' if written == 1 else 's'} to {directory}.")
+    print("For a students' edition, run in that folder: nbgrader generate_assignment chapter03")

@@ -1,0 +1,289 @@
+"""Run a course as docs/teaching.md says, with a class that hands in all sorts of things."""
+
+import csv
+import getpass
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbgrader.api import Gradebook
+
+from fmtheory.teaching.assignment import assignment
+from fmtheory.teaching.checking import NotRight, all_exercises
+from fmtheory.teaching.course import write_course
+
+ROOT = Path(__file__).parents[2]
+GUIDE = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+CHAPTERS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+FILE = Path("chapter03", "chapter03.ipynb")
+
+WRONG = tomllib.loads((ROOT / "tests/chapters/wrong_answers/03.toml").read_text(encoding="utf-8"))
+DIFFERENT = {
+    "answer_3_1": "answer_3_1 = 2 * 2 - 2 * 3 - 2 * 3",
+    "answer_3_2": "answer_3_2 = 2 * CROSS_TERM.right",
+    "answer_3_3": "total = sum_over(j, v[j, t])\n"
+    "answer_3_3 = sum_over(t, sum_over(i, v[i, t] ** 2) * n - total * total)",
+    "answer_3_4": "def sparse_cross_term(columns, values, V):\n"
+    "    np.log(0)  # A warning on stderr.\n"
+    "    rows = values[:, None] * V[columns]\n"
+    "    return np.triu(rows @ rows.T, 1).sum()",
+    "own_answer": "answer = n * sum_over(j, x[j] ** 2) + sum_over(i, x[i]) ** 2 - 2 * dot(x, x)",
+    "secret_answer": "guess = 271800 + 28",
+}
+UNDECIDED = """
+from fmtheory.formulas.fm_symbols import k
+from fmtheory.notation import identity, logdet
+answer_3_3 = n * sum_over(i, norm2(v[i])) - norm2(sum_over(i, v[i])) + logdet(identity(k))
+"""
+DEAF_LOOP = """
+import signal
+signal.signal(signal.SIGINT, signal.SIG_IGN)
+while True: pass
+"""
+HIDDEN_TEST = """
+### BEGIN HIDDEN TESTS
+from fmtheory.teaching import Value
+check(Value(271828), guess, strict=True)
+### END HIDDEN TESTS
+"""
+
+
+def nbgrader(course, *arguments, status=0):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    result = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *arguments],
+        cwd=course,
+        env={**os.environ, "PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == status, result.stderr
+    return result.stderr
+
+
+def as_in_the_guide(course, command, status=0):
+    (line,) = re.findall(rf"^nbgrader {command}\b.*", GUIDE, re.MULTILINE)
+    return nbgrader(course, *line.split()[1:], status=status)
+
+
+def read(path):
+    return nbformat.read(path, as_version=4)
+
+
+def name_of(cell):
+    return cell.metadata.nbgrader.grade_id
+
+
+def add_exercises(path):
+    """The guide's three cells, typed as the Create Assignment panel does, and a hidden test."""
+    task, answer, test = re.findall(r"```(?:markdown|python)\n(.*?)```", GUIDE, re.DOTALL)
+    notebook = read(path)
+    for cell, name, role in [
+        (new_markdown_cell(task), "own_task", {"locked": True}),
+        (new_code_cell(answer), "own_answer", {"solution": True}),
+        (new_code_cell(test), "own", {"grade": True, "locked": True, "points": 2}),
+        (new_code_cell("guess = 271828"), "secret_answer", {"solution": True}),
+        (new_code_cell(HIDDEN_TEST), "secret", {"grade": True, "locked": True, "points": 1}),
+    ]:
+        plain = {"schema_version": 3, "grade": False, "solution": False, "locked": False}
+        cell.metadata["nbgrader"] = {**plain, "grade_id": name, **role}
+        notebook.cells.append(cell)
+    nbformat.write(notebook, path)
+
+
+def hand_in(course):
+    source = read(course / "source" / FILE).cells
+    right = {name_of(cell): cell.source for cell in source if cell.metadata.nbgrader.solution}
+    wrong = {
+        (name := f"answer_{number.replace('.', '_')}"): code.replace("answer", name)
+        for number, code in WRONG.items()
+    }
+    wrong |= {"own_answer": "answer = sum_over(i, x[i]) ** 2", "secret_answer": "guess = 1"}
+    answers = {
+        "perfect": right,
+        "empty": {},
+        "wrong": wrong,
+        "different": DIFFERENT,
+        "undecided": right | {"answer_3_3": UNDECIDED},
+        "endless": right | {"answer_3_1": DEAF_LOOP, "answer_3_3": "import os; os._exit(1)"},
+        "stripped": right,
+        "meddling": wrong | {"answer_3_1": right["answer_3_1"]},
+        "=misnamed": right,
+    }
+    work = {student: read(course / "exchange/fmtheory/outbound" / FILE) for student in answers}
+    for student, notebook in work.items():
+        for cell in notebook.cells:
+            cell.source = answers[student].get(name_of(cell), cell.source)
+
+    stripped = work["stripped"]
+    stripped.cells = [c for c in stripped.cells if name_of(c) not in ("setup", "exercise_3_2")]
+    stripped.metadata, stripped.nbformat_minor = {}, 0
+    for cell in stripped.cells:
+        cell.metadata = {}
+        del cell["id"]
+
+    cells = {name_of(cell): cell for cell in work["meddling"].cells}
+    cells["exercise_3_1"].metadata.nbgrader.points = 50
+    cells["exercise_3_2"].metadata.tags = ["skip-execution"]
+    cells["exercise_3_3"].source = "pass"
+    work["meddling"].cells.remove(cells["exercise_3_4"])
+
+    # One student goes through the exchange, and the lecturer files the work of the others.
+    (course / "home" / FILE).parent.mkdir(parents=True)
+    nbformat.write(work.pop("perfect"), course / "home" / FILE)
+    shutil.copy(course / "nbgrader_config.py", course / "home")
+    nbgrader(course / "home", "submit", "chapter03")
+    nbgrader(course, "collect", "chapter03")
+    shutil.move(course / "submitted" / getpass.getuser(), course / "submitted" / "perfect")
+    for student, notebook in work.items():
+        path = course / "submitted" / student / FILE
+        path.parent.mkdir(parents=True)
+        nbformat.write(notebook, path.with_stem("copy") if student == "=misnamed" else path)
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    course = tmp_path_factory.mktemp("my 수업")
+    write_course(course)
+    add_exercises(course / "source" / FILE)
+    with (course / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        print(f"c.Exchange.root = {str(course / 'exchange')!r}", file=config)
+        print(f"c.Exchange.cache = {str(course / 'cache')!r}", file=config)
+        print(
+            'c.Execute.timeout_func = lambda c: 2 if "while True" in c.source else 99', file=config
+        )
+    as_in_the_guide(course, "generate_assignment")
+    nbgrader(course, "release_assignment", "chapter03")
+    hand_in(course)
+    assert "for student '=misnamed'" in as_in_the_guide(course, "autograde", status=1)
+    return course
+
+
+def export(course):
+    log = as_in_the_guide(course, "export")
+    with (course / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert {(row["assignment"], row["max_score"]) for row in rows} == {("chapter03", "7.0")}
+    marks = {r["student_id"]: (r["raw_score"], r["score"], r["needs_manual_grade"]) for r in rows}
+    return marks, log
+
+
+def test_each_submission_gets_its_marks_or_waits_for_the_lecturer(course):
+    marks, log = export(course)
+    assert marks == {
+        "perfect": ("7.0", "7.0", ""),
+        "empty": ("0.0", "0.0", ""),
+        "wrong": ("0.0", "0.0", ""),
+        "different": ("7.0", "7.0", ""),
+        "undecided": ("6.0", "", "exercise_3_3"),
+        "endless": ("5.0", "", "exercise_3_1 exercise_3_3"),
+        "stripped": ("7.0", "7.0", ""),
+        "meddling": ("1.0", "", "exercise_3_4"),
+        "'=misnamed": ("0.0", "", "handed in, but not autograded"),
+    }
+    waiting = re.findall(r"No score yet for (\S+) in chapter03", log)
+    assert sorted(waiting) == ["=misnamed", "endless", "meddling", "undecided"]
+
+
+def test_a_manual_mark_completes_the_score(course, tmp_path):
+    copy = shutil.copytree(course, tmp_path / "course")
+    with Gradebook(f"sqlite:///{copy / 'gradebook.db'}", "fmtheory") as gradebook:
+        grade = gradebook.find_grade("exercise_3_3", "chapter03", "chapter03", "undecided")
+        assert grade.needs_manual_grade and grade.auto_score is None
+        grade.manual_score, grade.needs_manual_grade = 0.5, False
+        gradebook.db.commit()
+    assert export(copy)[0]["undecided"] == ("6.5", "6.5", "")
+
+
+def test_feedback_gives_reasons_and_keeps_hidden_tests_hidden(course):
+    as_in_the_guide(course, "generate_feedback")
+    wrong, undecided = (
+        (course / "feedback" / student / FILE.with_suffix(".html")).read_text(encoding="utf-8")
+        for student in ("wrong", "undecided")
+    )
+    assert "The square holds every pair twice" in wrong
+    assert "Left to the lecturer: the prover could not decide" in undecided
+    handed_out = (course / "release" / FILE).read_text(encoding="utf-8")
+    assert "271828" not in wrong + handed_out and "(n - 2)" not in handed_out
+
+
+@pytest.fixture(scope="module")
+def whole_course(tmp_path_factory):
+    course = tmp_path_factory.mktemp("whole")
+    write_course(course)
+    nbgrader(course, "generate_assignment", "chapter*")
+    return course
+
+
+def editions(course, chapter):
+    name = f"chapter{chapter.name[:2]}"
+    return (read(course / step / name / f"{name}.ipynb") for step in ("source", "release"))
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def test_the_students_edition_holds_no_solution(whole_course, chapter):
+    _, released = editions(whole_course, chapter)
+    cells = read(chapter).cells
+    tagged = {
+        tag: "\n".join(cell.source for cell in cells if tag in cell.metadata.get("tags", []))
+        for tag in ("setup", "answer", "solution")
+    }
+    given = tagged["setup"] + tagged["answer"].replace("...", "")
+    secrets = [line.strip() for line in tagged["solution"].splitlines()]
+    secrets = [line for line in secrets if len(line) > 15 and line not in given]
+    text = re.sub(r"answer_\d+_\d+", "answer", "\n".join(cell.source for cell in released.cells))
+    assert secrets and [line for line in secrets if line in text] == []
+    assert ".ipynb" not in text
+    assert set(released.metadata) == {"kernelspec"}
+    for cell in released.cells:
+        assert not cell.get("outputs") and not cell.get("attachments")
+        assert set(cell.metadata) <= {"nbgrader", "deletable", "editable"}
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=lambda path: path.stem)
+def test_each_exercise_needs_an_answer_of_its_own(whole_course, chapter):
+    """Its solution passes. With every earlier one answered, its stub and its absence fail."""
+    source, released = editions(whole_course, chapter)
+    names, tested = {}, []
+    for place, cell in enumerate(source.cells):
+        if cell.metadata.nbgrader.solution:
+            test = released.cells[place + 1].source
+            with pytest.raises(NameError):
+                exec(test, names)
+            exec(released.cells[place].source, names)
+            with pytest.raises(NotRight, match="Not answered"):
+                exec(test, names)
+            tested.append(test.split('"')[1])
+        if cell.cell_type == "code":
+            exec(cell.source, names)
+    number = int(chapter.name[:2])
+    assert tested == [name for name in all_exercises() if name.startswith(f"{number}.")]
+
+
+def test_writing_again_keeps_changed_files_and_restores_lost_ones(tmp_path, capsys):
+    write_course(tmp_path)
+    changed, lost = tmp_path / "source" / FILE, tmp_path / "nbgrader_config.py"
+    config = lost.read_bytes()
+    changed.write_text("my exercises")
+    lost.unlink()
+    capsys.readouterr()
+    write_course(tmp_path)
+    assert (changed.read_text(), lost.read_bytes()) == ("my exercises", config)
+    kept, wrote, _ = capsys.readouterr().out.splitlines()
+    assert kept.startswith(f"Kept your {changed}") and wrote.startswith("Wrote 1 new file ")
+    with pytest.raises(NotADirectoryError, match="is a file"):
+        write_course(changed)
+
+
+def test_an_exercise_without_a_solution_is_refused():
+    chapter = read(ROOT / "notebooks" / "03_cross_term_identity.ipynb")
+    chapter.cells = [c for c in chapter.cells if "solution" not in c.metadata.get("tags", [])]
+    with pytest.raises(ValueError, match=r"3\.1.* a solution"):
+        assignment(chapter)
