@@ -11,7 +11,7 @@ from fmtheory.reference.pmf import Penalty
 from fmtheory.reference.pmf_training import Factors
 from fmtheory.reference.ratings import Ratings, Vector
 
-DEFAULT_EPOCHS = {"als": 8, "sgd": 30}
+DEFAULT_EPOCHS = {"als": 6, "sgd": 30}
 START_SD = 0.2
 
 
@@ -49,12 +49,13 @@ def descend(
     user, item, user_mean, item_mean, bias = penalty
     penalty = Penalty(user / s, item / s, user_mean / root, item_mean / root, bias)
 
-    factors = _start(ratings, K, penalty, rng)
+    centre = _centre(ratings, K, penalty)
+    factors = Factors.near_prior(ratings.shape, K, centre, rng, START_SD)
     if solver == "als":
         epochs, ceiling = pmf_training.als(ratings, factors, penalty, n_epochs), np.inf
     else:
         epochs = pmf_training.sgd(ratings, factors, penalty, n_epochs, learning_rate, rng)
-        ceiling = max(pmf.objective(ratings, factors.U, factors.V, penalty), len(ratings) / 2)
+        ceiling = _ceiling(ratings, K, penalty, centre)
     curve = np.empty(n_epochs)
     try:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -68,20 +69,28 @@ def descend(
     if not curve[-1] <= ceiling:  # Adagrad diverges to finite nonsense more often than to NaN
         raise ValueError(
             f"SGD diverged in epoch {np.argmin(curve <= ceiling) + 1} with the step size "
-            f"learning_rate={learning_rate}: the objective ended above its start. Lower "
+            f"learning_rate={learning_rate}: the fit ended far worse than the mean. Lower "
             'learning_rate or use solver="als". The ratings need no scaling: the solver does that.'
         )
     U, V, b, c = factors
     return Factors(U * root, V * root, b * s, c * s), curve * s**2
 
 
-def _start(ratings: Ratings, K: int, penalty: Penalty, rng: np.random.Generator) -> Factors:
-    """Near the prior means or, if those are 0, near factors that predict the mean rating.
+def _centre(ratings: Ratings, K: int, penalty: Penalty) -> Penalty:
+    """The penalty with the means to start near: its own or, if those are 0, the mean rating's.
 
     From 0, users of uncentred ratings would each pick a sign, and often stick in a poor minimum.
     """
-    if not (np.any(penalty.user_mean) or np.any(penalty.item_mean)):
-        mean = ratings.values.mean()
-        entry = np.sqrt(abs(mean) / K)
-        penalty = penalty._replace(user_mean=entry, item_mean=np.copysign(entry, mean))
-    return Factors.near_prior(ratings.shape, K, penalty, rng, START_SD)
+    if np.any(penalty.user_mean) or np.any(penalty.item_mean):
+        return penalty
+    mean = ratings.values.mean()
+    entry = np.sqrt(abs(mean) / K)
+    return penalty._replace(user_mean=entry, item_mean=np.copysign(entry, mean))
+
+
+def _ceiling(ratings: Ratings, K: int, penalty: Penalty, centre: Penalty) -> float:
+    """Twice the objective of learning nothing: of the start's centre, or of the mean rating."""
+    M, N = ratings.shape
+    U, V = np.full((M, K), centre.user_mean), np.full((N, K), centre.item_mean)
+    _, spread = mean_and_scale(ratings.values)
+    return 2 * max(pmf.objective(ratings, U, V, penalty), len(ratings) * spread**2 / 2)

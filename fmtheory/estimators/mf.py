@@ -23,7 +23,7 @@ class MF(RatingModel):
     n_factors : K.
     solver : "sgd" or "als". ALS fits a user with about K ratings exactly, so its predictions for
         that user can be far outside the range of the ratings. SGD stops well short of that.
-    n_epochs : passes over the ratings. None means 8 for ALS and 30 for SGD.
+    n_epochs : passes over the ratings. None means 6 for ALS and 30 for SGD.
     learning_rate : the first step size α of SGD, for ratings scaled to size 1.
     random_state : seed of the start and of the minibatches.
     progress : show a progress bar.

@@ -42,7 +42,7 @@ class PMF(RatingModel):
     user_mean, item_mean : μ_U and μ_V, each one number or K of them.
     user_precision, item_precision : λ_U and λ_V. None chooses on a held-out tenth of the rows.
     learning_rate : the first step size α of SGD, for ratings scaled to size 1.
-    n_epochs : passes over the ratings. None means 8 for ALS and 30 for SGD.
+    n_epochs : passes over the ratings. None means 6 for ALS and 30 for SGD.
     random_state : seed of the start, the minibatches and the held-out rows.
     progress : show a progress bar.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fmtheory.reference.ratings import Matrix, Vector
 
-_BLOCK = 5000  # Gaussians solved together: enough to hide Python's loops, few enough for the cache
+_BLOCK = 3000  # Gaussians solved together: enough to hide Python's loops, few enough for the cache
 
 
 def log_density(X: Matrix, mean: Vector | float, precision: Matrix) -> float:

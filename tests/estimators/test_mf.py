@@ -33,3 +33,11 @@ def test_an_unseen_id_gets_the_average_prediction():
     fitted = model.U_ @ model.V_.T
     expected = [fitted[:, 1].mean(), fitted[2].mean(), fitted.mean()]
     assert_allclose(model.predict([(99, 1), (2, 99), (99, 99)]), expected)
+
+
+@pytest.mark.parametrize(("offset", "learning_rate"), [(400, 20.0), (4e6, 0.2)])
+def test_a_fit_far_worse_than_the_mean_is_an_error_and_als_is_the_remedy(offset, learning_rate):
+    y = R.ravel() + offset
+    with pytest.raises(ValueError, match='far worse than the mean.*solver="als"'):
+        MF(3, learning_rate=learning_rate, random_state=0).fit(PAIRS, y)
+    assert MF(3, solver="als", random_state=0).fit(PAIRS, y).score(PAIRS, y) > 0.5
