@@ -15,7 +15,6 @@ PAGES = [
     "genindex",
     "docs/api",
     *(f"docs/{path.stem}" for path in sorted((ROOT / "docs").glob("*.md"))),
-    *(f"notebooks/{path.stem}" for path in CHAPTERS),
 ]
 # A formula is whole if it is inside every box round it, or inside a table that scrolls to it.
 CUT_OFF = """() => [...document.querySelectorAll("article mjx-container > svg")].filter(svg => {
@@ -48,18 +47,29 @@ def book(tmp_path_factory):
     return directory
 
 
+def assert_whole_on_a_laptop_and_on_a_phone(page):
+    page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
+    for width in 1366, 375:
+        page.set_viewport_size({"width": width, "height": 768})
+        assert page.evaluate(CUT_OFF) == [], width
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 @pytest.mark.parametrize("name", PAGES)
-def test_a_page_is_whole_on_a_laptop_and_on_a_phone(book, visit, name):
+def test_a_reference_page_is_whole(book, visit, name):
     with visit(book / f"{name}.html") as page:
-        page.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-        for width in 1366, 375:
-            page.set_viewport_size({"width": width, "height": 768})
-            assert page.evaluate(CUT_OFF) == [], width
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert_whole_on_a_laptop_and_on_a_phone(page)
+
+
+def test_a_formula_that_is_cut_off_is_noticed(book, visit):
+    with visit(book / "notebooks" / f"{CHAPTERS[0].stem}.html") as page:
+        page.add_style_tag(content="div.math svg { min-width: 500px }")
+        with pytest.raises(AssertionError, match="375"):
+            assert_whole_on_a_laptop_and_on_a_phone(page)
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
-def test_a_chapter_has_its_figures_and_folded_solutions_and_no_widget(book, visit, path):
+def test_a_chapter_is_whole_with_figures_and_folded_solutions_and_no_widget(book, visit, path):
     cells = nbformat.read(path, 4).cells
     outputs = [output for cell in cells for output in cell.get("outputs", []) if "data" in output]
     alts = [out.metadata["image/png"]["alt"] for out in outputs if "image/png" in out.data]
@@ -73,6 +83,7 @@ def test_a_chapter_has_its_figures_and_folded_solutions_and_no_widget(book, visi
         )
         assert widgets.isdisjoint(map(str.strip, page.locator(".output").all_text_contents()))
         assert page.locator("article mjx-container").count() > 0
+        assert_whole_on_a_laptop_and_on_a_phone(page)
 
 
 def test_search_works_from_disk(book, visit):

@@ -23,6 +23,7 @@ mathjax3_config = MATHJAX_CONFIG
 html_theme = "sphinx_book_theme"
 html_static_path = ["static"]
 html_css_files = ["book.css"]
+html_context = {"default_mode": "light"}  # The figures have white backgrounds.
 html_copy_source = False
 html_show_copyright = False
 html_show_search_summary = False  # Summaries are fetched, which a page opened from disk cannot do.
