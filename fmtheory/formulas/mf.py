@@ -11,6 +11,7 @@ from fmtheory.notation import (
     delta,
     dot,
     exp,
+    group,
     half,
     inverse,
     log,
@@ -97,7 +98,9 @@ ALS_MINIMUM = Formula(
     5,
     misprint='"Ordinary least squares" for U and V together. J is convex only in one at a time.',
 )
-INVARIANCE = Formula("Factors are not unique", (u @ A) @ (v @ inverse(A).T).T, u @ v.T, "proved", 5)
+INVARIANCE = Formula(
+    "Factors are not unique", group(u @ A) @ (v @ inverse(A).T).T, u @ v.T, "proved", 5
+)
 RATING_DENSITY = Formula.defining("Normal density of a rating", rating_density, 5, source=BISHOP)
 LIKELIHOOD = Formula.defining("Likelihood of the ratings", likelihood, 5)
 LOG_LIKELIHOOD = Formula(
