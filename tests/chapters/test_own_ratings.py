@@ -80,7 +80,7 @@ def test_a_class_poll_with_text_ids_and_no_titles(run):
 def test_titles_name_the_items_and_a_blank_title_falls_back_to_the_id(run):
     titles = dict(zip("fedcbag", [*NAMES, ""], strict=True))
     rows = [[*row, titles[row[1]]] for row in poll(titles)[:21]]
-    names, page, labels = run([["user", "item", "rating", "title"], *rows])
+    names, page, labels = run([["user", "item", "rating", "Title"], *rows])
 
     shown = [titles[item].replace("기생충", "···") or item for item in names["best"]["item"]]
     assert {"g", NAMES[1]} <= set(shown)
