@@ -17,7 +17,7 @@ _SIGNS |= dict.fromkeys(["operatorname", "text"], "")
 
 
 def _letters(source: str) -> str:
-    source = re.sub(r"\\[,;!]|(?<=\\left)\.", "", source)
+    source = re.sub(r"\\[,;!]|\\left\.", "", source)
     return re.sub(r"\\([A-Za-z]+)", lambda m: _SIGNS.get(m[1], m[1]), source)
 
 
@@ -26,9 +26,13 @@ def plain(node: Node) -> str:
     source = latex(node)
     while (flatter := _FRACTION.sub(r"(\1)/(\2)", source)) != source:
         source = flatter
-    source = re.sub(r"([_^])\{([^{}]*[ =+-][^{}]*)\}", r"\1(\2)", _letters(source))
+    source = re.sub(rf"([_^]){_GROUP}", _script, _letters(source))
     source = re.sub(r"\((\w)\s*\)(?=/)|(?<=/)\((\w)\s*\)", r"\1\2", re.sub("[{}]", "", source))
     return re.sub(r" (?=[_^,)])", "", " ".join(source.split()))
+
+
+def _script(match: re.Match[str]) -> str:
+    return f"{match[1]}({match[2]})" if re.search(r"[ =+/-]", match[2].strip()) else match[0]
 
 
 def width(source: str) -> float:

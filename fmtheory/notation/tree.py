@@ -164,8 +164,8 @@ class Index(Node):
     def __le__(self, other: Any) -> Range:
         return limited(self, "<=", other)
 
-    def __ne__(self, other: Any) -> Range:  # type: ignore[override]
-        return limited(self, "!=", other)
+    def __ne__(self, other: Any) -> Any:
+        return limited(self, "!=", other) if isinstance(other, Subscript) else True
 
 
 Subscript: TypeAlias = Index | Size | int  # as in x[i], x[n] and x[1]
@@ -180,6 +180,8 @@ class Range:
     limit: Subscript | None = None
 
     def __bool__(self) -> bool:
+        if self.relation == "!=":  # as Python's own comparison of two objects
+            return not self.index == self.limit  # noqa: SIM201
         raise NotationError("Give each index a range of its own: sum_over(i, j > i, l > j, ...).")
 
 

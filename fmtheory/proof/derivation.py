@@ -116,7 +116,7 @@ class Derivation:
         needs = dict.fromkeys(condition for line in proved for condition in line.conditions)
         word = "**proved**" if markdown else "proved"
         subject = "Every step" if len(proved) == len(self.lines) else "Every other step"
-        return f"{subject} is {word}{reach(named, needs, markdown)}."
+        return f"{subject} is {word}{reach(named, needs, markdown)}"
 
     def __repr__(self) -> str:
         shown, tail = [plain(self._first)], ""

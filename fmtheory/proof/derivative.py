@@ -32,7 +32,7 @@ class Piece(NamedTuple):
 
     def product(self) -> Node:
         """The term without its sign."""
-        deltas = [d for d in self.deltas if not d.left == d.right]  # noqa: SIM201
+        deltas = [d for d in self.deltas if d.left != d.right]
         number = [t.Number(abs(self.number))] if abs(self.number) != 1 else []
         return reduce(t.Product, [*number, *deltas, *self.factors] or [t.ONE])
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from fmtheory.notation import tree as t
-from fmtheory.notation.scope import own_subscripts, sizes, walk
+from fmtheory.notation.scope import arrays, own_subscripts, sizes, walk
 from fmtheory.notation.tree import Entry, Index, Node, Size, Subscript
 from fmtheory.proof import functions, patterns
 from fmtheory.proof.budget import OutOfReach
@@ -46,7 +46,8 @@ class Expander:
     def __init__(self, nodes: Iterable[Node]) -> None:
         nodes = list(nodes)
         self.definitions: dict[Entry, tuple[tuple[Index, ...], Node]] = {}
-        self.positive: set[Atom | str] = set()
+        self.declared = {_key(array) for array in arrays(*nodes) if array.positive}
+        self.positive: set[Atom | str] = set()  # atoms and whole arrays that stand under a log
         self.limited = 0  # how many sums with limits enclose the node at hand
         self.landmarks: dict[str, set[Ix]] = {}  # for each size whose order matters
         for size in sizes(*nodes):
@@ -95,8 +96,6 @@ class Expander:
                 parameters, body = self.definitions[node.array]
                 return self.expand(body, dict(zip(parameters, indices, strict=True)))
             case Entry():
-                if node.positive:
-                    self.positive.add(_key(node))
                 return _atom(Atom("entry", _key(node), indices, symmetric=node.symmetric))
             case t.Delta():
                 return single(order=[(indices[0], "=", indices[1])])
@@ -167,7 +166,7 @@ class Expander:
         if atom.kind in ("size", "exp", "pi") or atom in self.positive:
             return True
         if atom.kind != "group":
-            return atom.kind == "entry" and atom.name in self.positive
+            return atom.kind == "entry" and atom.name in self.declared | self.positive
         terms = [term for term, _ in atom.argument]
         unsure = [[e for a, e in term.factors if not self._is_positive(a)] for term in terms]
         return (

@@ -113,7 +113,7 @@ def _entry(entry: Entry, scope: Scope) -> Node:
     chosen = [outer.find(item) for item in setting.variable.indices]
     value = lower(setting.value, entry.indices[len(chosen) :], outer)
     for mine, theirs, size in zip(entry.indices, chosen, entry.axes, strict=False):
-        if not mine == theirs:  # noqa: SIM201 (!= between indices is a range)
+        if mine != theirs:
             value = unchanged + t.Delta(mine, theirs, size) * (value - unchanged)
     return value
 

@@ -20,7 +20,8 @@ from fmtheory.proof.values import Point, Undefined, exact, value
 Pool = Sequence[Fraction | int]
 WIDE: Pool = [n for n in range(-9, 10) if n]
 TENTHS: Pool = [Fraction(n, 10) for n in range(1, 10)]
-GENERIC: list[Pool] = [WIDE, range(1, 10), TENTHS, [Fraction(n, 4) for n in WIDE]]
+DEFINITE: Pool = range(2, 10)  # with it, square matrices get a heavy diagonal: det > 0
+GENERIC: list[Pool] = [WIDE, DEFINITE, TENTHS, [Fraction(n, 4) for n in WIDE]]
 SMALL: list[Pool] = [[1], [1, 2], [1, 2, 3], [0, 1], [-1, 0, 1], [-2, -1, 0, 1, 2, 3]]
 
 
@@ -93,6 +94,8 @@ def _draw(array: Entry, point: Point, pool: Pool, random: Random) -> np.ndarray:
         tick()
         number = Fraction(random.choice(pool))
         values[place] = (abs(number) or Fraction(1)) if array.positive else number
+        if pool is DEFINITE and len(place) > 1 and array.axes[-1] == array.axes[-2]:
+            values[place] += 10 * shape[-1] * (place[-1] == place[-2])
         if array.symmetric:
             values[(*place[:-2], place[-1], place[-2])] = values[place]
     return values

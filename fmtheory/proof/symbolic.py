@@ -21,8 +21,10 @@ def remainder(claim: Claim) -> Poly:
         for a, b, place, general in given
         if not any(_define(expander, *sides, place + general) for sides in ((a, b), (b, a)))
     ]
-    expander.expand(left - right, {})  # a first reading learns what the logs show to be positive
-    goal = cleared(expander.expand(left - right, {}))[0]
+    goal = expander.expand(left - right, {})
+    if expander.positive:  # read again, knowing from the start what the logs show to be positive
+        goal = expander.expand(left - right, {})
+    goal = cleared(goal)[0]
     zeros = [Zero(cleared(expander.expand(node, {}))[0], every) for node, every in equations]
 
     general_names = {index for zero in zeros for index in zero.every}

@@ -136,7 +136,7 @@ def _inside(argument: Frozen) -> frozenset[Ix]:
 
 
 def indices_of(atom: Atom) -> frozenset[Ix]:
-    return _inside(atom.argument).union(atom.indices)
+    return _inside(atom.argument).union(atom.indices) if atom.argument else frozenset(atom.indices)
 
 
 def free_in(term: Term) -> set[Ix]:
@@ -151,6 +151,7 @@ def merged(factors: Iterable[tuple[Atom, Exponent]]) -> Factors:
     return tuple(sorted(item for item in powers.items() if item[1]))
 
 
+@lru_cache(maxsize=10_000)
 def canonical(term: Term) -> Term | None:
     """The one stored form of a term, or None when its constraints cannot hold."""
     tick()
@@ -166,6 +167,8 @@ def canonical(term: Term) -> Term | None:
         elif not (a < b if sign == "<" else a == b):
             return None
     term = Term(term.bound, tuple(sorted(order)), merged(term.factors))
+    if not term.bound:
+        return term
     used = free_in(term._replace(bound=()))
     idle = [index for index in term.bound if index not in used and not index[0].isdigit()]
     sizes = [(Atom("size", size), 1) for size, _ in idle]  # Σ_i 1 = n
@@ -191,7 +194,8 @@ def _standard_names(term: Term) -> dict[Ix, Ix]:
         return {index: (index[0], f"{prefix}{rank:02}") for rank, index in enumerate(indices)}
 
     def candidates(part: Term) -> Iterable[tuple[Term, list[Ix]]]:
-        roles = sorted((_role(index, part), index) for index in part.bound)
+        alone = len(part.bound) == 1
+        roles = sorted((() if alone else _role(index, part), index) for index in part.bound)
         ties = [[index for _, index in tie] for _, tie in groupby(roles, key=lambda pair: pair[0])]
         for indices in _arrangements(ties):
             tick()

@@ -79,14 +79,23 @@ def _typeset(numbers: Any) -> str:
 
 
 def reach(sizes: Iterable[Size], conditions: Iterable[Relation], markdown: bool) -> str:
-    """How far a proof reaches: " for all n and k, provided that …"."""
+    """How far a proof reaches: " for all n and k, provided that ….". A page folds a long list."""
 
     def listed(nodes: Iterable[Node]) -> str:
-        words = [f"${latex(node).strip()}$" if markdown else plain(node) for node in nodes]
+        shown = (f"${latex(node).strip()}$" if markdown else plain(node) for node in nodes)
+        words = list(dict.fromkeys(shown))
         return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
-    every, provided = listed(sizes), listed(conditions)
-    return f" for all {every or 'values'}" + (f", provided that {provided}" if provided else "")
+    conditions, every = list(conditions), f" for all {listed(sizes) or 'values'}"
+    domain = [condition for condition in conditions if condition.sign != "="]
+    if markdown and len(domain) > 4:
+        equations = listed(condition for condition in conditions if condition.sign == "=")
+        return (
+            f"{every}, provided that every term is defined{equations and ', and '}{equations}.\n\n"
+            "<details><summary>The conditions in full</summary>\n\n"
+            f"{listed(domain)}.\n\n</details>"
+        )
+    return every + (f", provided that {listed(conditions)}." if conditions else ".")
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,7 +117,7 @@ class Verdict:
         if self.claim is None or self.status == "undecided":
             return f"{word}. {markdown_text(str(self.reason)) if markdown else self.reason}"
         if self.counterexample is None:
-            return word + reach(self.claim.least_sizes, self.conditions, markdown) + "."
+            return word + reach(self.claim.least_sizes, self.conditions, markdown)
         sentence = f"{word}: {self.counterexample.words(markdown)}."
         left, right = free_indices(self.claim.left), free_indices(self.claim.right)
         lonely = [index for index in right if index not in left]

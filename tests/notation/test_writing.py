@@ -1,0 +1,115 @@
+"""Formulas print in the order written, and slips in typing them get a message that helps."""
+
+import numpy as np
+import pytest
+
+from fmtheory import notation as nt
+from fmtheory.notation import NotationError, latex
+from fmtheory.notation.layout import PAGE, display_math, rows, width
+
+n, k = nt.Size("n"), nt.Size("k")
+i, j, t = nt.Index("i", n), nt.Index("j", n), nt.Index("t", k)
+x, v, a = nt.Array("x", n), nt.Array("v", n, k), nt.Scalar("a")
+mu, star, S = nt.Array("mu_U", k), nt.Scalar("beta*"), nt.Array("S", n, n, symmetric=True)
+e = nt.define("e", v[i, t] * x[i])
+
+
+@pytest.mark.parametrize(
+    ("formula", "shown"),
+    [
+        (v[i, t] * v[i, t] * x[i] * x[i], "v_{it} v_{it} x_{i} x_{i}"),
+        (nt.Scalar("w_0") + 0.5 * a, r"w_{0} + \frac{1}{2} a"),
+        (np.float64(2) * a - (-1), "2 a - (- 1)"),
+        (-a * a / 2, r"- \frac{a a}{2}"),
+        (nt.dot(v[i], v[j]), r"\langle \mathbf{v}_{i}, \mathbf{v}_{j}\rangle "),
+        (v @ mu, r"\mathbf{V} \boldsymbol{\mu}_{U}"),
+        (mu[t], r"\mu _{U,t}"),
+        (v[12, 1], "v_{12,1}"),
+        (star**2, r"{\beta ^{\ast}}^{2}"),
+        (nt.Scalar("s", latex="s^2") ** 2, "(s^2)^{2}"),
+        (nt.Array("y", n, latex=r"\hat y_0")[i], r"{\hat y_0}_{i}"),
+        (nt.Scalar("rate"), r"\mathrm{rate}"),
+        (nt.Scalar("$<b>"), r"\$\lt \text{b}\gt "),
+        (e[j, 2], "e_{j2}"),
+        (nt.define("e", e.body, t, i, latex="e(#2, #1)"), "e(i, t)"),
+        (nt.define("p", a, latex=r"\log p") * a, r"(\log p) a"),
+        (nt.partial(e, a) * a, r"\frac{\partial e_{it}}{\partial a} a"),
+        (
+            nt.logdet(S) + nt.trace(nt.inverse(2 * S)),
+            r"\log\lvert \mathbf{S}\rvert  + \operatorname{tr}((2 \mathbf{S})^{-1})",
+        ),
+        (nt.loggamma(a), r"\log\Gamma(a)"),
+        (nt.sum_over(i, j >= i + 1, a), r"\sum_{i=1}^{n} \sum_{j=i+1}^{n} a"),
+        (nt.sum_over(j <= i - 1, a), r"\sum_{j=1}^{i-1} a"),
+        (
+            nt.sum_over(i, x[i]) * nt.sum_over(j, x[j]),
+            r"\left(\sum_{i=1}^{n} x_{i}\right) \left(\sum_{j=1}^{n} x_{j}\right)",
+        ),
+    ],
+)
+def test_latex(formula, shown):
+    assert latex(formula) == shown
+
+
+def test_plain_text_keeps_the_brackets():
+    assert str((a + 1) / (2 * a) * a ** (a - 1)) == "(a + 1)/(2 a) a^(a - 1)"
+
+
+def test_a_long_sum_is_broken_into_rows_that_fit_and_loses_nothing():
+    long = sum((m * nt.sum_over(i, x[i] ** m) / 7 for m in range(2, 20)), -a)
+    broken = rows(long)
+    assert len(broken) > 1
+    assert all(PAGE / 2 < width(row) <= PAGE + 5 for row in broken[:-1])
+    assert " ".join(broken).replace(r"\quad{} ", "") == latex(long)
+    for formula in long, nt.Eq(a, long), nt.Eq(long, long):
+        page = display_math(formula, "7")
+        assert page.count(r"\sum") == latex(formula).count(r"\sum")
+        assert page.count("=") == latex(formula).count("=")
+        assert r"\begin{aligned}" in page
+        assert "(7)" in page
+
+
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda: v[t, i], "right order"),
+        (lambda: x[0], "from 1 to n"),
+        (lambda: nt.Array("c", 3)[4], "from 1 to 3"),
+        (lambda: x[i + 1], "Shifted"),
+        (lambda: v[i, :], "whole row"),
+        (lambda: x[i, j], "room for 1"),
+        (lambda: (S + S)[i], "two indices"),
+        (lambda: e[i], "takes 2 indices"),
+        (lambda: x * x, "dot"),
+        (lambda: x @ x, r"\.T missing"),
+        (lambda: x + a, "Cannot add a column of length n and a scalar"),
+        (lambda: x + x.T, "a row of length n"),
+        (lambda: x**2, "norm2"),
+        (lambda: a / S, "inverse"),
+        (lambda: a ^ 2, r"\*\*2"),
+        (lambda: x(i), "not a function"),
+        (lambda: a + "1", "not str"),
+        (lambda: a * float("nan"), "not an exact number"),
+        (lambda: a**10**9, "over 20000 symbols"),
+        (lambda: nt.dot(S, S), "two vectors"),
+        (lambda: nt.exp(x), "takes a scalar"),
+        (lambda: nt.trace(v), "square matrix"),
+        (lambda: nt.inverse(a), "square matrix"),
+        (lambda: nt.sum_over(x[i], i), "indices come first"),
+        (lambda: nt.sum_over(i, i, a), "summed twice"),
+        (lambda: nt.sum_over(i < j < i, a), "range of its own"),
+        (lambda: nt.product_over(i, x), "scalars only"),
+        (lambda: nt.delta(i, t), "runs to k"),
+        (lambda: nt.define("e", x[i], j), "free ones"),
+        (lambda: nt.partial(x, a), "Differentiate a scalar"),
+        (lambda: nt.partial(a, 2 * a), "not a variable"),
+        (lambda: nt.at(a, S, x @ x.T), "another symmetric"),
+        (lambda: nt.at(a, x, a), "Cannot equate"),
+        (lambda: nt.Array("A", n, k, symmetric=True), "cannot be symmetric"),
+        (lambda: nt.Array("T", n, n, n) + a, "more indices"),
+        (lambda: nt.Size(0), "A size is"),
+    ],
+)
+def test_slips(slip, message):
+    with pytest.raises(NotationError, match=message):
+        slip()

@@ -1,0 +1,115 @@
+import pytest
+
+from fmtheory import Derivation, diff, prove
+from fmtheory.notation import (
+    Array,
+    Eq,
+    Index,
+    NotationError,
+    Scalar,
+    Size,
+    define,
+    half,
+    latex,
+    log,
+    logdet,
+    norm2,
+    sum_over,
+)
+from fmtheory.proof import StepError
+
+n = Size("n")
+i, j, l = (Index(name, n) for name in "ijl")
+x, S = Array("x", n), Array("S", n, n, symmetric=True)
+a, b, p = Scalar("a"), Scalar("b"), Scalar("p", positive=True)
+
+
+def test_lines_are_shown_in_order_with_their_reasons():
+    page = (
+        Derivation(define("y", (a + b) ** 2))
+        .step((a + b) * (a + b), "one")
+        .step(a**2 + 2 * a * b + b**2, "two")
+        ._repr_markdown_()
+    )
+    assert page.splitlines() == [
+        "$$",
+        r"\begin{aligned}",
+        r"y &= (a + b) (a + b) \\",
+        r"&\qquad{\small\color{gray}\text{1. one}} \\[6pt]",
+        r"&= a^{2} + 2 a b + b^{2} \\",
+        r"&\qquad{\small\color{gray}\text{2. two}}",
+        r"\end{aligned}",
+        "$$",
+        "",
+        "Every step is **proved** for all values.",
+    ]
+
+
+def test_a_false_step_raises_with_the_counterexample_and_is_not_added():
+    chain = Derivation((a + b) ** 2)
+    with pytest.raises(
+        StepError, match=r'Step 1 \("why"\).*left side is 4 and the right side is 2'
+    ) as caught:
+        chain.step(a**2 + b**2, "why")
+    assert caught.value.verdict.status == "refuted"
+    assert not chain.lines
+    assert "Nothing is proved" in repr(chain)
+
+
+def test_an_undecided_step_raises_too():
+    with pytest.raises(StepError, match="Undecided"):
+        Derivation(logdet(p * S)).step(n * log(p) + logdet(S), "scaling")
+
+
+def test_givens_serve_one_step_and_are_listed():
+    chain = Derivation(a**2).step(a, "0 or 1", given=[Eq(a**2, a)])
+    assert "provided that a^2 = a" in repr(chain)
+    with pytest.raises(StepError):
+        chain.step(a**3, "no longer given")
+
+
+def test_an_assumed_step_is_marked_and_never_called_proved():
+    chain = Derivation(logdet(p * S)).assume(n * log(p) + logdet(S), "scaling", source="A book")
+    assert "**proved**" not in chain._repr_markdown_()
+    page = chain.step(logdet(S) + n * log(p), "reorder")._repr_markdown_()
+    assert "1. ASSUMED: scaling" in page
+    assert "Step 1 is **assumed**. Source: A book." in page
+    assert "Every other step is **proved** for all $n$" in page
+    assert "[assumed, from A book: scaling]" in repr(chain)
+    with pytest.raises(NotationError, match="Cannot equate"):
+        chain.assume(x, "a vector", source="nowhere")
+
+
+def test_dropped_constants_are_proved_constant_and_shown():
+    chain = Derivation(a**2 - b + 3).drop_constants(a**2 - 1, "drop", wrt=a).step(a * a - 1, "on")
+    page = chain._repr_markdown_()
+    assert page.count(r"+ \text{const}") == 2
+    assert "Step 1 drops this, free of $a$:\n\n$$\n- b + 3 + 1\n$$" in page
+    with pytest.raises(StepError, match="when a, b changes"):
+        Derivation(a**2 - b).drop_constants(a**2, "drop", wrt=[a, b])
+
+
+def test_a_tidy_constant_must_be_the_right_one():
+    others = sum_over(i != l, x[i] ** 2)
+    chain = Derivation(norm2(x)).drop_constants(x[l] ** 2, "keep l", wrt=x[l], constant=others)
+    assert latex(others) in chain._repr_markdown_()
+    with pytest.raises(StepError, match="plus the constant"):
+        Derivation(norm2(x)).drop_constants(x[l] ** 2, "keep l", wrt=x[l], constant=half * others)
+    with pytest.raises(StepError, match="stays the same"):
+        Derivation(norm2(x)).drop_constants(x[l] ** 2, "keep l", wrt=x, constant=others)
+
+
+def test_reasons_and_sources_stay_text():
+    page = Derivation(a).assume(a, r"$5 <b>_} \x", source="<b>$x$ *y*")._repr_markdown_()
+    assert r"\$\text{5 }\lt \text{b}\gt \_\}\text{ }\backslash \text{x}" in page
+    assert "<b>" not in page
+    assert "$x$" not in page
+    assert "*y*" not in page
+
+
+def test_diff_names_its_sums_apart_from_the_free_indices():
+    slope = diff(sum_over(i, x[i]) ** 2 * half, x[i])
+    assert latex(slope) == r"\sum_{j=1}^{n} x_{j}"
+    assert prove(diff(norm2(x), x), 2 * x)
+    with pytest.raises(NotationError, match="out of reach"):
+        diff(logdet(S), S[i, j])

@@ -1,0 +1,73 @@
+"""The evaluator is the oracle for everything else, so it is held against numpy and scipy."""
+
+import numpy as np
+import pytest
+from scipy import special
+
+from fmtheory import notation as nt
+from fmtheory.proof import evaluate
+from fmtheory.proof.values import Undefined
+
+n, k = nt.Size("n"), nt.Size("k")
+i, j, t = nt.Index("i", n), nt.Index("j", n), nt.Index("t", k)
+x, v, A, S = (
+    nt.Array("x", n),
+    nt.Array("v", n, k),
+    nt.Array("A", n, n),
+    nt.Array("S", n, n, symmetric=True),
+)
+a = nt.Scalar("a")
+rng = np.random.default_rng(0)
+X, V, B = rng.normal(size=3), rng.normal(size=(3, 2)), rng.normal(size=(3, 3)) + 3 * np.eye(3)
+AT = {n: 3, x: X, v: V, A: B, S: B + B.T, a: 0.7}
+
+
+@pytest.mark.parametrize(
+    ("formula", "wanted"),
+    [
+        (x.T @ A @ v, X @ B @ V),
+        (x @ (v.T @ x).T, np.outer(X, X @ V)),
+        (v[i, t] * x[j], V[:, :, None] * X),
+        (nt.inverse(A) - nt.identity(n) / a, np.linalg.inv(B) - np.eye(3) / 0.7),
+        (nt.logdet(A) + nt.trace(A), np.linalg.slogdet(B)[1] + B.trace()),
+        (
+            nt.loggamma(a) * nt.sigmoid(a) + nt.pi**a,
+            special.gammaln(0.7) * special.expit(0.7) + np.pi**0.7,
+        ),
+        (nt.sum_over(j > i, v[j]), [V[1] + V[2], V[2], [0, 0]]),
+        (nt.product_over(i, i * nt.sqrt(a)), 6 * 0.7**1.5),
+        (nt.partial(nt.norm2(v.T @ x), v), 2 * np.outer(X, X @ V)),
+        (nt.partial(x.T @ S @ x, S), 2 * np.outer(X, X) - np.diag(X**2)),
+        (nt.at(nt.norm2(v), v[2], 0), (V[[0, 2]] ** 2).sum()),
+    ],
+)
+def test_values(formula, wanted):
+    np.testing.assert_allclose(evaluate(formula, AT), wanted, rtol=1e-12)
+
+
+def test_a_chosen_index_counts_from_one():
+    assert evaluate(x[i], AT | {i: 3}) == X[2]
+
+
+@pytest.mark.parametrize(
+    ("formula", "values", "message"),
+    [
+        (x[i], {}, "needs a value for x"),
+        (n * a, {a: 1}, "value for the size n"),
+        (A @ x, {A: B, x: [1, 2]}, "misfits"),
+        (x[i], {x: B}, "misfits"),
+        (S, {S: B}, "declared symmetric"),
+        (x[i], {x: X, i: 0}, "from 1 to 3"),
+    ],
+)
+def test_missing_or_misshapen_values_are_named(formula, values, message):
+    with pytest.raises(nt.NotationError, match=message):
+        evaluate(formula, values)
+
+
+@pytest.mark.parametrize(
+    "formula", [1 / (a - a), (a - a) ** -1, nt.log(a - a), nt.inverse(x @ x.T), nt.exp(1000 * a)]
+)
+def test_undefined_values_are_refused(formula):
+    with pytest.raises(Undefined):
+        evaluate(formula, AT)

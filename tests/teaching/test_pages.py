@@ -1,0 +1,103 @@
+"""Claims fail when they are false, and figures and sliders show what they are given."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+
+from fmtheory.formulas.fm_symbols import i, w0, x
+from fmtheory.notation import define
+from fmtheory.teaching import (
+    checked,
+    compare,
+    figure,
+    figures,
+    proved,
+    refuted,
+    show,
+    slider,
+    table,
+)
+
+
+@pytest.fixture
+def page():
+    InteractiveShell.instance()
+    with capture_output() as captured:
+        yield captured
+    InteractiveShell.clear_instance()
+
+
+def texts(page):
+    return [output.data["text/markdown"] for output in page.outputs]
+
+
+def test_true_claims_are_written(page):
+    checked(np.array([1, 2]) > 0, "Both are positive.")
+    compare("double", np.array([[2.0, 4.0]]), 2 * x[i], {x: [1, 2]})
+    show(define("z", 2 * w0))
+    assert texts(page) == [
+        "**Checked.** Both are positive.",
+        "**Checked.** `double` and the formula both give the same 2 numbers.",
+        "$$\nz = 2 w_{0}\n$$",
+    ]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        lambda: checked(np.array([1, -1]) > 0, "Both are positive."),
+        lambda: compare("double", [2.0, 4.00001], 2 * x[i], {x: [1, 2]}),
+        lambda: compare("double", 2.0, 2 * x[i], {x: [1, 1]}),
+        lambda: proved(w0, 2 * w0),
+        lambda: refuted(w0, w0),
+        lambda: refuted(1 / (w0 - w0), 1),
+    ],
+)
+def test_false_claims_stop_the_chapter(claim):
+    with pytest.raises(AssertionError):
+        claim()
+
+
+@pytest.mark.parametrize("condition", [0.3, "text", np.array([]) > 0])
+def test_a_check_that_could_not_fail_is_refused(condition):
+    with pytest.raises(TypeError, match="comparison"):
+        checked(condition, "Anything.")
+
+
+def test_a_table_rounds_numbers_and_keeps_text_as_text(page):
+    table(pd.DataFrame({"title": ["<b>a|b</b>\n$x$"], "rating": [-1e-9], "n": [7]}), digits=2)
+    _, rule, row = texts(page)[0].splitlines()
+    assert rule == "|:--|--:|--:|"
+    assert row.endswith("| 0.00 | 7 |")
+    assert row.count("|") == 4
+    assert "<b>" not in row
+    assert "$" not in row
+
+
+def test_a_figure_carries_its_alt_text(page):
+    with figure("A rising line.") as ax:
+        ax.plot([0, 1])
+    (output,) = page.outputs
+    assert output.metadata["image/png"]["alt"] == "A rising line."
+
+
+def test_a_slider_draws_both_ends_unseen_and_redraws_when_it_moves(monkeypatch):
+    drawn, shown = [], []
+
+    class Handle:
+        update = shown.append
+
+    monkeypatch.setattr(figures, "display", lambda thing, **_: shown.append(thing) or Handle)
+
+    def draw(a=2, b=0.5):
+        drawn.append((a, b))
+        with figure(f"a = {a}", size=(1, 1)):
+            pass
+
+    slider(draw, a=range(1, 4), b=[0.25, 0.5, 1.0])
+    assert drawn == [(1, 0.5), (3, 0.5), (2, 0.25), (2, 1.0), (2, 0.5)]
+    still, controls = shown
+    controls.children[0].value = 3
+    assert (still.alt, shown[-1].alt, drawn[-1]) == ("a = 2", "a = 3", (3, 0.5))

@@ -1,0 +1,59 @@
+"""Write docs/formulas.md from `fmtheory.formulas`: ``python -m tools.formula_index``."""
+
+from itertools import groupby
+from pathlib import Path
+
+from fmtheory.formulas.formula import Formula
+from fmtheory.formulas.index import all_formulas
+from fmtheory.notation.layout import display_math
+from fmtheory.notation.names import markdown_text
+from fmtheory.notation.printing import latex
+
+ROOT = Path(__file__).parents[1]
+INDEX = ROOT / "docs" / "formulas.md"
+OPENING = """# Formula index
+
+`make index` writes this page from `fmtheory/formulas/`. Each chapter defines the symbols that its
+formulas use.
+
+- **Proved:** a result that the prover shows for all sizes, wherever its terms are defined.
+- **Checked:** a definition. Numerical code is compared with it.
+- **Assumed:** a textbook fact. It is compared with scipy or numpy, and not proved."""
+
+
+def tests_of(module: str, name: str, formula: Formula) -> list[tuple[str, str]]:
+    """The file and the name of each test of a formula."""
+    proof = ("tests/formulas/test_index.py", "test_a_proved_formula_is_proved")
+    numbers = (f"tests/formulas/test_{module}.py", f"test_{name.lower()}")
+    proved = formula.kind == "proved"
+    return [proof] * proved + [numbers] * (bool(formula.reference) or not proved)
+
+
+def entry(module: str, name: str, formula: Formula) -> str:
+    facts = {
+        "Kind": formula.kind,
+        "Given": ", ".join(f"${latex(equation).strip()}$" for equation in formula.given),
+        "Source": markdown_text(formula.source),
+        "Usual misprint": markdown_text(formula.misprint),
+        "Defined as": f"`formulas.{module}.{name}`",
+        "Computed by": formula.reference and f"`reference.{formula.reference}`",
+        "Tested by": ", ".join(
+            f"`{test}` in `{file}`" for file, test in tests_of(module, name, formula)
+        ),
+    }
+    listed = "\n".join(f"- {label}: {fact}" for label, fact in facts.items() if fact)
+    shown = display_math(formula.equation, formula.number)
+    return f"### {markdown_text(formula.title)}\n\n{shown}\n\n{listed}"
+
+
+def page() -> str:
+    parts = [OPENING]
+    for chapter, entries in groupby(all_formulas().items(), key=lambda item: item[1].chapter):
+        notebook = next((ROOT / "notebooks").glob(f"{chapter:02}_*.ipynb"))
+        parts.append(f"## Chapter {chapter}\n\n[Open the chapter](../notebooks/{notebook.name}).")
+        parts += (entry(*key, formula) for key, formula in entries)
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    INDEX.write_text(page(), encoding="utf-8", newline="\n")
