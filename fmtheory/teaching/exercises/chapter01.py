@@ -17,10 +17,10 @@ def _learnable_pairs(X: np.ndarray) -> int:
 
 
 def _sparse_rows(rng: Generator) -> tuple:
-    """Random rows, then two whose products cancel in a pair that no other row has."""
-    X = np.zeros((6, 6))
-    X[:4, :5] = rng.integers(-2, 3, (4, 5)) * (rng.random((4, 5)) < 0.5)
-    X[4:, 4:] = [[1, 2], [1, -2]]
+    """A random row, then two whose products cancel in a pair that no other row has."""
+    X = np.zeros((3, 4))
+    X[0, :3] = rng.integers(-2, 3, 3)
+    X[1:, 2:] = [[1, 2], [1, -2]]
     return (X,)
 
 

@@ -3,8 +3,8 @@
 from numpy.random import Generator
 
 from fmtheory.formulas.fm import y
-from fmtheory.formulas.fm_symbols import l, n, r, score, x
-from fmtheory.notation import exp, log, partial
+from fmtheory.formulas.fm_symbols import f, l, n, r, score, v
+from fmtheory.notation import exp, log, partial, sum_over
 from fmtheory.reference import fm, losses
 from fmtheory.teaching.goals import nested_sums
 from fmtheory.teaching.kinds import Code, Derive, Value
@@ -33,7 +33,7 @@ EXERCISES = {
             2.0: "The derivative of y by this weight is its feature, 3.",
         },
     ),
-    "4.2": Derive(partial(y, x[l]), nested_sums(n, at_most=1)),
+    "4.2": Derive(sum_over(l, f, v[l, f] * partial(y, v[l, f])), nested_sums(n, at_most=1)),
     "4.3": Derive(partial(log(1 + exp(-r * score)), score)),
     "4.4": Code(_click_gradient, _click),
 }
