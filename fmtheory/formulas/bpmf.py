@@ -1,0 +1,94 @@
+"""The model of BPMF: its log joint density, term by term."""
+
+from functools import reduce
+from operator import add
+
+from fmtheory.formulas.bpmf_symbols import (
+    W0,
+    Lambda_U,
+    Lambda_V,
+    a0,
+    b0,
+    beta0,
+    lambda_b,
+    lambda_c,
+    mu0,
+    nu0,
+)
+from fmtheory.formulas.densities import log_gamma, log_normal, log_wishart
+from fmtheory.formulas.formula import Formula
+from fmtheory.formulas.mf_symbols import O, R, b, c, i, j, mu_U, mu_V, tau, u, v
+from fmtheory.notation import define, latex, sum_over
+from fmtheory.notation.tree import Named, Node
+
+
+def log_p(body: Node, of: list[Node], *given: Node) -> Named:
+    """The body under the name log p(of | given)."""
+    label = r" \mid ".join(", ".join(map(latex, part)) for part in (of, given) if part)
+    return define("logp", body, latex=rf"\log p({label})")
+
+
+def log_normal_wishart(mu: Node, Lambda: Node, mean: Node, beta: Node, W: Node, nu: Node) -> Node:
+    """Λ is Wishart, and μ given Λ is normal with precision βΛ."""
+    return log_normal(mu, mean, beta * Lambda) + log_wishart(Lambda, W, nu)
+
+
+one_rating = log_normal(R[i, j], b[i] + c[j] + u[i].T @ v[j], tau)
+one_user, one_item = log_normal(u[i], mu_U, Lambda_U), log_normal(v[j], mu_V, Lambda_V)
+one_user_bias, one_item_bias = log_normal(b[i], 0, lambda_b), log_normal(c[j], 0, lambda_c)
+
+likelihood = log_p(sum_over(i, j, O[i, j] * one_rating), [R], u, v, b, c, tau)
+prior_U = log_p(sum_over(i, one_user), [u], mu_U, Lambda_U)
+prior_V = log_p(sum_over(j, one_item), [v], mu_V, Lambda_V)
+hyperprior_U = log_p(log_normal_wishart(mu_U, Lambda_U, mu0, beta0, W0, nu0), [mu_U, Lambda_U])
+hyperprior_V = log_p(log_normal_wishart(mu_V, Lambda_V, mu0, beta0, W0, nu0), [mu_V, Lambda_V])
+prior_b = log_p(sum_over(i, one_user_bias), [b], lambda_b)
+prior_c = log_p(sum_over(j, one_item_bias), [c], lambda_c)
+hyperprior_b = log_p(log_gamma(lambda_b, a0, b0), [lambda_b])
+hyperprior_c = log_p(log_gamma(lambda_c, a0, b0), [lambda_c])
+prior_tau = log_p(log_gamma(tau, a0, b0), [tau])
+
+_factor_terms = [prior_U, hyperprior_U, prior_V, hyperprior_V]
+_terms = [likelihood, *_factor_terms, prior_b, hyperprior_b, prior_c, hyperprior_c, prior_tau]
+
+
+def other_terms(*kept: Node) -> Node:
+    """The terms of the log joint, without the kept ones."""
+    return reduce(add, (term for term in _terms if term not in kept))
+
+
+joint = define("L", other_terms(), latex=r"\mathcal{L}")
+
+_plain_rating = log_normal(R[i, j], u[i].T @ v[j], tau)
+_plain_likelihood = log_p(sum_over(i, j, O[i, j] * _plain_rating), [R], u, v)
+textbook_joint = log_p(
+    reduce(add, _factor_terms, _plain_likelihood), [R, u, v, mu_U, Lambda_U, mu_V, Lambda_V]
+)
+
+BPMF_LIKELIHOOD = Formula.defining(
+    "BPMF likelihood",
+    likelihood,
+    7,
+    misprint="Conditioned on (μ, Λ), which it does not contain, instead of on U and V.",
+)
+FACTOR_PRIOR = Formula.defining(
+    "BPMF prior of the factors",
+    prior_U,
+    7,
+    reference="gaussian.log_density",
+    misprint="N(μ, Λ) for N(μ, Λ⁻¹).",
+)
+NORMAL_WISHART_PRIOR = Formula.defining(
+    "Normal-Wishart prior",
+    hyperprior_U,
+    7,
+    misprint="p(μ | Λ) called a marginal. It is a conditional: the marginal is a Student's t.",
+)
+LOG_JOINT = Formula.defining("BPMF log joint", joint, 7, reference="bpmf.log_joint")
+TEXTBOOK_JOINT = Formula.defining(
+    "BPMF log joint, without biases and with a fixed noise",
+    textbook_joint,
+    7,
+    reference="bpmf.log_joint",
+    misprint="Called the log posterior of (μ, Λ) alone, with U and V missing from the left side.",
+)

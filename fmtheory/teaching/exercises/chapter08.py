@@ -1,0 +1,60 @@
+"""Gibbs sampling BPMF."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy.special import ndtr
+
+from fmtheory.formulas.prediction import S, guess, model_variance, noise_variance, risk, y
+from fmtheory.notation import Index, at, sum_over
+from fmtheory.notation.tree import Named, Node, Sum
+from fmtheory.reference import bpmf
+from fmtheory.reference.ratings import Matrix, Ratings, Vector
+from fmtheory.teaching.kinds import Code, Derive, Value
+
+
+def _in_variances(answer: Node) -> str | None:
+    """No sum is written out, and the only names are those of the two variances."""
+    if answer in (model_variance, noise_variance):
+        return None
+    if isinstance(answer, Sum | Named):
+        return "Write it with model_variance and noise_variance alone."
+    return next(filter(None, map(_in_variances, answer.children)), None)
+
+
+def _small_table(rng: Generator) -> tuple:
+    mask = rng.permutation([1, 1, 1, 1, 0, 0]).reshape(2, 3)
+    c, z_b, z_c = (rng.choice([-1.5, -0.5, 0.5, 2.0], size) for size in (3, 2, 3))
+    return rng.integers(1, 11, (2, 3)) / 2, mask, c, 1.5 + rng.integers(3), 0.5, z_b, z_c
+
+
+def _bias_sweep(
+    R: Matrix, O: Matrix, c: Vector, tau: float, lam: float, z_b: Vector, z_c: Vector
+) -> tuple[Vector, Vector]:
+    def draw(errors: Ratings, z: Vector) -> Vector:
+        p, h = bpmf.bias_conditional(errors, lam, tau)
+        return h / p + z / np.sqrt(p)
+
+    ratings = Ratings.from_matrix(R, O)
+    b = draw(ratings.less(c=c), z_b)
+    return b, draw(ratings.less(b=b).T, z_c)
+
+
+def _draws(rng: Generator) -> tuple:
+    return rng.integers(4, 20, 4) / 4, rng.integers(1, 9, 4) / 2, rng.integers(6, 9) / 2
+
+
+_chosen = Index("d", S)
+
+EXERCISES = {
+    "8.1": Value(
+        (3, 1),
+        {
+            (3, 2 / 3): "That is the model's variance alone. A new rating has noise too.",
+            (3, 4): "τ is a precision. The variance of the noise is 1/τ.",
+            (3, 4 / 3): "The variance of the predictions divides by S, not by S − 1.",
+        },
+    ),
+    "8.2": Derive(1 / S * sum_over(_chosen, at(risk, guess, y[_chosen])), _in_variances),
+    "8.3": Code(_bias_sweep, _small_table),
+    "8.4": Code(lambda ys, taus, level: np.mean(ndtr((ys - level) * np.sqrt(taus))), _draws),
+}
