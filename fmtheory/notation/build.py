@@ -24,6 +24,7 @@ from fmtheory.notation.tree import (
     Sum,
     as_node,
     as_size,
+    check_name,
     subscripts,
 )
 
@@ -40,6 +41,7 @@ def Array(
     Names such as "mu_U" print as μ with a subscript; `latex` replaces the printed name.
     `symmetric` ties the last two axes, and `positive` says that every entry is above 0.
     """
+    check_name(name)
     sizes = tuple(as_size(axis) for axis in axes)
     if symmetric and (len(sizes) < 2 or sizes[-1] != sizes[-2]):
         raise NotationError(f"{name} cannot be symmetric: it needs two last axes of one size.")
@@ -88,6 +90,7 @@ def define(name: str, body: Any, *indices: Index, latex: str = "") -> Named:
     The free indices of the body become its subscripts, in the order given or else as they
     appear, so `e[l, j]` works. In `latex`, #1 and #2 mark where they go.
     """
+    check_name(name)
     body = as_node(body)
     free = free_indices(body)
     if indices and (set(indices) != set(free) or len(indices) != len(free)):

@@ -23,7 +23,7 @@ def _letters(source: str) -> str:
 
 def plain(node: Node) -> str:
     """The formula as text, for terminals and error messages."""
-    source = latex(node)
+    source = re.sub(rf"\\sqrt{_GROUP}", r"√(\1)", latex(node))
     while (flatter := _FRACTION.sub(r"(\1)/(\2)", source)) != source:
         source = flatter
     source = re.sub(rf"([_^]){_GROUP}", _script, _letters(source))

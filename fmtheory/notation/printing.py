@@ -115,8 +115,16 @@ def factors(node: Node) -> list[Node]:
     if all(any(factor.shape != SCALAR for factor in side) for side in sides):
         for position, side in enumerate(node.children):
             if side.shape == SCALAR:
-                sides[position] = [Call("group", side)]
+                sides[position] = _sealed(side)
     return sides[0] + sides[1]
+
+
+def _sealed(scalar: Node) -> list[Node]:
+    if not isinstance(scalar, Product):
+        return [scalar]
+    if scalar.left.shape != SCALAR:
+        return [Call("group", scalar)]
+    return _sealed(scalar.left) + _sealed(scalar.right)
 
 
 def _product(nodes: list[Node]) -> str:

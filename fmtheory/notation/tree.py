@@ -8,20 +8,15 @@ from functools import cached_property
 from numbers import Integral, Rational, Real
 from typing import Any, TypeAlias
 
+from fmtheory.notation.slips import NotationError, Slips
+
 Shape: TypeAlias = "tuple[Size | None, Size | None]"  # rows and columns; None is an absent axis
 SCALAR = (None, None)
 MAX_WEIGHT = 20_000
 
 
-class NotationError(ValueError):
-    """An expression that cannot be written as it was typed. The message says how to write it."""
-
-
-class Node:
+class Node(Slips):
     """A scalar, vector or matrix expression."""
-
-    __array_ufunc__ = None  # numpy numbers defer to the operators below
-    __iter__ = None  # indexing does not make an expression a sequence
 
     def __post_init__(self) -> None:
         if self.weight > MAX_WEIGHT:
@@ -51,6 +46,9 @@ class Node:
 
     def __sub__(self, other: Any) -> Node:
         return Add((*signed_terms(self), (-1, as_node(other))))
+
+    def __pos__(self) -> Node:
+        return self
 
     def __neg__(self) -> Node:
         return Add(((-1, self),))
@@ -90,12 +88,6 @@ class Node:
 
     def __rpow__(self, other: Any) -> Node:
         return as_node(other) ** self
-
-    def __xor__(self, other: Any) -> Node:
-        raise NotationError("Python writes a power as x**2, not x^2.")
-
-    def __call__(self, *arguments: Any) -> Node:
-        raise NotationError(f"{self} is not a function. Multiply with *, and index with [ ].")
 
     def __getitem__(self, key: Any) -> Node:
         axes = [axis for axis in self.shape if axis]
@@ -150,6 +142,7 @@ class Index(Node):
     serial: int = 0  # tells apart the copies that the prover makes
 
     def __post_init__(self) -> None:
+        check_name(self.name)
         object.__setattr__(self, "size", as_size(self.size))
 
     def __gt__(self, other: Any) -> Range:
@@ -471,6 +464,11 @@ def _meant_by(value: float) -> Fraction:
     raise NotationError(f"{value!r} is not an exact number. Write it as frac(top, bottom).")
 
 
+def check_name(name: Any) -> None:
+    if not isinstance(name, str) or not name.strip():
+        raise NotationError(f'The name comes first, as text: Array("x", n). Got {name!r}.')
+
+
 def as_size(value: Any) -> Size:
     return value if isinstance(value, Size) else Size(value)
 
@@ -498,7 +496,11 @@ def common_shape(action: str, *nodes: Node) -> Shape:
     """The shape that all the nodes have. A plain 0 has every shape."""
     shapes = list(dict.fromkeys(node.shape for node in nodes if node != ZERO))
     if len(shapes) > 1:
-        raise NotationError(f"Cannot {action} {describe(shapes[0])} and {describe(shapes[1])}.")
+        square = SCALAR in shapes and any(rows and rows == columns for rows, columns in shapes)
+        raise NotationError(
+            f"Cannot {action} {describe(shapes[0])} and {describe(shapes[1])}."
+            + " For a multiple of I, write a * identity(n)." * square
+        )
     return shapes[0] if shapes else SCALAR
 
 
@@ -514,7 +516,8 @@ def subscripts(key: Any, axes: list[Size], owner: object) -> tuple[Subscript, ..
         elif not isinstance(item, Index | Size):
             raise NotationError(
                 f"An index of {owner} is an Index or a number, not {item}. "
-                "Shifted indices and slices are out of reach; a whole row is v[i]."
+                "Shifted indices and slices are out of reach, and a whole row is v[i]. For a "
+                "look-up such as the field of j, sum over fields a with a 0/1 array z[j, a]."
             )
         elif (size := item.size if isinstance(item, Index) else item) != axis:
             raise NotationError(

@@ -50,6 +50,8 @@ def _needs(node: Node, sign: str) -> Iterator[Relation]:
         yield Relation(node, sign, t.ZERO)
     elif isinstance(node, t.Product) and node.left.shape == t.SCALAR and sign == "!=":
         yield from (condition for factor in node.children for condition in _needs(factor, sign))
+    elif isinstance(node, t.Call) and node.name == "sqrt":
+        return  # the root has its own condition, which makes it positive
     elif isinstance(node, t.Power) and node.whole and sign == "!=":
         yield from _needs(node.base, sign)
     elif _plainly_positive(node):

@@ -11,6 +11,7 @@ from math import floor
 
 from sympy import factorint
 
+from fmtheory.notation.tree import MAX_WEIGHT
 from fmtheory.proof.budget import OutOfReach
 from fmtheory.proof.terms import (
     Atom,
@@ -32,6 +33,8 @@ Monomial = tuple[Fraction, Factors]
 
 
 def power(poly: Poly, exponent: int) -> Poly:
+    if exponent > MAX_WEIGHT:
+        raise OutOfReach(f"A power is above {MAX_WEIGHT}. Put a symbol in place of the exponent.")
     return reduce(multiply, [poly] * exponent, constant(1))
 
 

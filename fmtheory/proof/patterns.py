@@ -49,14 +49,16 @@ def _split(term: Term, size: str, marks: list[Ix]) -> Iterator[Term]:
     factors = dict(term.factors)
     counted = max(0, int(factors.get(Atom("size", size), 0)))  # n is Σ_i 1
     bound = [index for index in term.bound if index[0] == size]
-    bound += [temporary(size) for _ in range(counted)]
     fixed = [[mark] for mark in marks if mark[1][0] == "="]
     moving = [mark for mark in marks if mark[1][0] != "="] + bound
-    if len(moving) > MAX_INDICES:
+    if len(moving) + counted > MAX_INDICES:
         raise OutOfReach(
-            f"One term has {len(moving)} indices that run to {size}, and with triangular ranges "
-            f"or deltas the limit is {MAX_INDICES}. Prove the step before it is multiplied out."
+            f"One term has {len(moving) + counted} indices that run to {size}, and with "
+            f"triangular ranges or deltas the limit is {MAX_INDICES}. Prove the step before it is "
+            "multiplied out."
         )
+    counters = [temporary(size) for _ in range(counted)]
+    bound, moving = bound + counters, moving + counters
     placed = {*marks, *bound}
     inside = [c for c in term.order if c[0] in placed and c[2] in placed]
     rest = Term(

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from fmtheory.notation.printing import latex
-from fmtheory.notation.tree import At, Entry, Node, NotationError, as_node, as_variable
+from fmtheory.notation.scope import walk
+from fmtheory.notation.tree import At, Call, Entry, Node, NotationError, as_node, as_variable
 from fmtheory.proof import search
 from fmtheory.proof.budget import OutOfReach, limit
 from fmtheory.proof.claim import Claim, read_claim
@@ -17,9 +18,13 @@ from fmtheory.proof.verdict import Counterexample, Verdict
 
 NO_RULE = (
     "The two sides agree at every point tried, but no rule leads from one to the other. Take a "
-    "smaller step, or pass the fact that you use as given=[Eq(...)]. The prover knows exp and log "
-    "of sums and products, declared with positive=True, and no rule for determinants."
+    "smaller step, or pass the fact that you use as given=[Eq(...)]."
 )
+HINTS = {
+    "inverse": "To show that inverse(A) is B, prove that A @ B is the identity.",
+    "logdet": "There is no rule for determinants: state the one that you need with .assume(...).",
+    "log": "The log of a product splits when its factors are declared with positive=True.",
+}
 
 
 def prove(
@@ -56,7 +61,8 @@ def _decide(claim: Claim) -> Verdict:
     with limit(0.8):
         sample = search.witness(claim)
         found = sample if search.differs(claim, sample) else None
-    reason, growth = NO_RULE, 3
+    used = {node.name for node in walk(*claim.nodes) if isinstance(node, Call)}
+    reason, growth = " ".join([NO_RULE, *(HINTS[name] for name in HINTS if name in used)]), 3
     if found is None:
         try:
             with limit(2.0):

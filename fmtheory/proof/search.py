@@ -56,7 +56,8 @@ def differs(claim: Claim, point: Point) -> bool:
     def gap(p: Point) -> Any:
         return np.ravel(value(claim.left, p) - value(claim.right, p))
 
-    if not any(rough := gap(point)):
+    floor = Fraction(1, 10**20) if claim.given else 0  # a given such as a = √2 holds only nearly
+    if np.max(np.abs(rough := gap(point))) <= floor:
         return False
     with suppress(Undefined):
         fine = gap(replace(point, digits=5 * point.digits))

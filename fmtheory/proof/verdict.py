@@ -10,8 +10,8 @@ import numpy as np
 from fmtheory.notation.layout import display_math, plain
 from fmtheory.notation.names import markdown_text
 from fmtheory.notation.printing import latex
-from fmtheory.notation.scope import free_indices
-from fmtheory.notation.tree import At, Node, Relation, Size
+from fmtheory.notation.scope import free_indices, walk
+from fmtheory.notation.tree import At, Index, Node, Partial, Relation, Size
 from fmtheory.proof.claim import Claim
 from fmtheory.proof.values import Point, value
 
@@ -55,6 +55,14 @@ class Counterexample:
 
     def __repr__(self) -> str:
         return self.words(markdown=False)
+
+
+def _unsummed(claim: Claim) -> Index | None:
+    """A free index of one side only, unless a derivative or a substitution accounts for it."""
+    left, right = free_indices(claim.left), free_indices(claim.right)
+    variables = [n.variable for n in walk(claim.left, claim.right) if isinstance(n, At | Partial)]
+    shared = [index for index in left if index in right] + free_indices(*variables)
+    return next((index for index in left + right if index not in shared), None)
 
 
 def _tidy(number: Fraction) -> Fraction | float:
@@ -119,11 +127,9 @@ class Verdict:
         if self.counterexample is None:
             return word + reach(self.claim.least_sizes, self.conditions, markdown)
         sentence = f"{word}: {self.counterexample.words(markdown)}."
-        left, right = free_indices(self.claim.left), free_indices(self.claim.right)
-        lonely = [index for index in right if index not in left]
-        if lonely and not isinstance(self.claim.right, At):
-            name = f"${latex(lonely[0])}$" if markdown else plain(lonely[0])
-            sentence += f" The index {name} is free on the right side only: is a sum missing?"
+        if index := _unsummed(self.claim):
+            name = f"${latex(index)}$" if markdown else plain(index)
+            sentence += f" The index {name} is free on one side only: is a sum over it missing?"
         return sentence
 
     def __repr__(self) -> str:

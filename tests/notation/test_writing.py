@@ -1,5 +1,7 @@
 """Formulas print in the order written, and slips in typing them get a message that helps."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -88,6 +90,15 @@ def test_a_long_sum_is_broken_into_rows_that_fit_and_loses_nothing():
         (lambda: a / S, "inverse"),
         (lambda: a ^ 2, r"\*\*2"),
         (lambda: x(i), "not a function"),
+        (lambda: sum(x), "sum_over"),
+        (lambda: range(n), "a symbol, not one number"),
+        (lambda: math.log(a), "from fmtheory.notation"),
+        (lambda: np.exp(a), "numpy works on numbers"),
+        (lambda: np.ones(2) * a, "numpy works on numbers"),
+        (lambda: a > 0, "positive=True"),
+        (lambda: S + a, r"a \* identity"),
+        (lambda: v[x[i]], "0/1 array"),
+        (lambda: nt.Array(n), "name comes first"),
         (lambda: a + "1", "not str"),
         (lambda: a * float("nan"), "not an exact number"),
         (lambda: a**10**9, "over 20000 symbols"),

@@ -142,6 +142,7 @@ TRUE = {
         fast,
         [Eq(S[i, j], dot(v[i], v[j]))],
     ),
+    "given: an irrational number": (a**2, 2, [Eq(a, sqrt(2))]),
     "given: one entry": (x[l] * w[l], 2 * w[l], [Eq(x[l], 2)]),
 }
 
@@ -326,7 +327,7 @@ def test_verdicts_read_as_sentences():
     assert prove(pairs, fast)._repr_markdown_().endswith("$$\n\n**Proved** for all $n$ and $k$.")
     assert repr(prove(a, 2 * a)) == "Refuted: at a = 1, the left side is 1 and the right side is 2."
     assert "the left side is 2.71828 and" in repr(prove(exp(a), a))
-    assert "is a sum missing?" in repr(prove(power_sum(1), x[j]))
+    assert "is a sum over it missing?" in repr(prove(power_sum(1), x[j]))
     page = prove(A, A.T)._repr_markdown_()
     assert r"\mathbf{A} \neq \mathbf{A}^{\top}" in page
     assert r"\begin{pmatrix}" in page

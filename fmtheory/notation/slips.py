@@ -1,0 +1,42 @@
+"""Habits from numpy, sympy and LaTeX that do not work on an expression, and what does."""
+
+import operator
+from typing import Any, NoReturn
+
+from sympy import SympifyError
+
+_ARITHMETIC = {"add": operator.add, "subtract": operator.sub, "multiply": operator.mul}
+_ARITHMETIC |= {"divide": operator.truediv, "power": operator.pow}
+_FUNCTIONS = "Use exp, log, sqrt, dot, sum_over and Eq from fmtheory.notation."
+
+
+class NotationError(ValueError, TypeError):
+    """An expression that cannot be written as it was typed. The message says how to write it."""
+
+
+class Slips:
+    def __xor__(self, other: Any) -> NoReturn:
+        raise NotationError("Python writes a power as x**2, not x^2.")
+
+    def __call__(self, *arguments: Any) -> NoReturn:
+        raise NotationError(f"{self} is not a function. Multiply with *, and index with [ ].")
+
+    def __iter__(self) -> NoReturn:
+        raise NotationError(f"{self} has no list of entries. Write a sum as sum_over(i, x[i]).")
+
+    def __index__(self) -> NoReturn:
+        raise NotationError(f"{self} is a symbol, not one number. {_FUNCTIONS}")
+
+    def __gt__(self, other: Any) -> Any:
+        raise NotationError(
+            'Only an Index is compared. For a > 0, write Scalar("a", positive=True).'
+        )
+
+    def _sympy_(self) -> NoReturn:
+        raise SympifyError(f"sympy's functions take sympy's symbols. {_FUNCTIONS}")
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any) -> Any:
+        if ufunc.__name__ not in _ARITHMETIC or any(getattr(x, "ndim", 0) for x in inputs):
+            raise NotationError(f"numpy works on numbers, and {self} is a symbol. {_FUNCTIONS}")
+        plain = (x.item() if hasattr(x, "item") else x for x in inputs)  # as in np.float64(2) * x
+        return _ARITHMETIC[ufunc.__name__](*plain)
