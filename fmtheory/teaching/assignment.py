@@ -6,8 +6,9 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 INSTRUCTIONS = """\
-Run the cell below first. Then, for each exercise, replace the three dots, keep the name that the \
-answer has, and run the `check` cell under it. It says **Right**, or stops with the reason why not.
+Symbols and equation numbers are those of the chapter. Run the cell below first. Then, for each \
+exercise, replace the three dots, keep the name that the answer has, and run the `check` cell \
+under it. That says **Right**, or stops with the reason why not.
 
 A derivation earns its mark in any form that is proved equal and does what the exercise asks. If \
 the check says **Not decided**, try a simpler form, or hand it in: your lecturer will mark it.

@@ -37,11 +37,14 @@ DIFFERENT = {
     "own_answer": "answer = n * sum_over(j, x[j] ** 2) + sum_over(i, x[i]) ** 2 - 2 * dot(x, x)",
     "secret_answer": "guess = 271800 + 28",
 }
-UNDECIDED = """
-from fmtheory.formulas.fm_symbols import k
-from fmtheory.notation import identity, logdet
-answer_3_3 = n * sum_over(i, norm2(v[i])) - norm2(sum_over(i, v[i])) + logdet(identity(k))
-"""
+# Right, but the prover has no rule for determinants: once in a step, and once in the answer.
+UNDECIDED = {
+    "answer_3_2": "from fmtheory.formulas.fm_symbols import k\n"
+    "from fmtheory.notation import identity, logdet\n"
+    "zero = logdet(identity(k))\n"
+    "answer_3_2 = Derivation(2 * pairs + zero).step(2 * CROSS_TERM.right)",
+    "answer_3_3": "answer_3_3 = n * sum_over(i, norm2(v[i])) - norm2(sum_over(i, v[i])) + zero",
+}
 DEAF_LOOP = """
 import signal
 signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -111,7 +114,7 @@ def hand_in(course):
         "empty": {},
         "wrong": wrong,
         "different": DIFFERENT,
-        "undecided": right | {"answer_3_3": UNDECIDED},
+        "undecided": right | UNDECIDED,
         "endless": right | {"answer_3_1": DEAF_LOOP, "answer_3_3": "import os; os._exit(1)"},
         "stripped": right,
         "meddling": wrong | {"answer_3_1": right["answer_3_1"]},
@@ -182,7 +185,7 @@ def test_each_submission_gets_its_marks_or_waits_for_the_lecturer(course):
         "empty": ("0.0", "0.0", ""),
         "wrong": ("0.0", "0.0", ""),
         "different": ("7.0", "7.0", ""),
-        "undecided": ("6.0", "", "exercise_3_3"),
+        "undecided": ("5.0", "", "exercise_3_2 exercise_3_3"),
         "endless": ("5.0", "", "exercise_3_1 exercise_3_3"),
         "stripped": ("7.0", "7.0", ""),
         "meddling": ("1.0", "", "exercise_3_4"),
@@ -195,9 +198,10 @@ def test_each_submission_gets_its_marks_or_waits_for_the_lecturer(course):
 def test_a_manual_mark_completes_the_score(course, tmp_path):
     copy = shutil.copytree(course, tmp_path / "course")
     with Gradebook(f"sqlite:///{copy / 'gradebook.db'}", "fmtheory") as gradebook:
-        grade = gradebook.find_grade("exercise_3_3", "chapter03", "chapter03", "undecided")
-        assert grade.needs_manual_grade and grade.auto_score is None
-        grade.manual_score, grade.needs_manual_grade = 0.5, False
+        for name, mark in ("exercise_3_2", 1), ("exercise_3_3", 0.5):
+            grade = gradebook.find_grade(name, "chapter03", "chapter03", "undecided")
+            assert grade.needs_manual_grade and grade.auto_score is None
+            grade.manual_score, grade.needs_manual_grade = mark, False
         gradebook.db.commit()
     assert export(copy)[0]["undecided"] == ("6.5", "6.5", "")
 

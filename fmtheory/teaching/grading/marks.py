@@ -1,5 +1,7 @@
 """Mark each test cell, and flag for the lecturer each failure that may not be the student's."""
 
+import re
+
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 from nbgrader.preprocessors import SaveAutoGrades
@@ -7,10 +9,11 @@ from nbgrader.utils import is_grade, is_locked
 
 from fmtheory.teaching.checking import NotRight
 from fmtheory.teaching.grading.run import STOPPED
-from fmtheory.teaching.kinds import Feedback
 
 # A wrong answer, a failed assert in a lecturer's test, and an answer that was never defined.
 PLAIN_FAILURES = NotRight.__name__, "AssertionError", "NameError"
+# What `check` says, and what a step of the student's own Derivation says.
+UNDECIDED = re.compile(r"^Not decided\.|\bUndecided\.")
 
 
 class SaveMarks(SaveAutoGrades):
@@ -38,23 +41,24 @@ class SaveMarks(SaveAutoGrades):
 
 def _doubts(cells: list[NotebookNode]) -> dict[int, str]:
     """The places of the failed tests that a person should look at, each with the reason."""
-    doubts, broken_setup, stopped = {}, False, False
+    doubts, broken_setup = {}, False
+    errors: list[NotebookNode] = []  # since the test before
     for place, cell in enumerate(cells):
-        error = next((out for out in cell.get("outputs", []) if out.output_type == "error"), None)
-        stopped |= error is not None and error.ename == STOPPED
+        own = [output for output in cell.get("outputs", []) if output.output_type == "error"]
+        errors += own
         if not is_grade(cell):
-            broken_setup |= error is not None and is_locked(cell)
+            broken_setup |= bool(own) and is_locked(cell)
             continue
-        if error is not None:
+        if own:
             reasons = {
-                "the prover could not decide": error.evalue.startswith(str(Feedback("undecided"))),
+                "the prover could not decide": any(UNDECIDED.search(e.evalue) for e in errors),
                 "a setup cell failed": broken_setup,
-                "a cell did not finish": stopped,
+                "a cell did not finish": any(error.ename == STOPPED for error in errors),
                 "its test cell was missing": cell.metadata.get("put_back"),
-                "the test itself failed": error.ename not in PLAIN_FAILURES,
+                "the test itself failed": own[0].ename not in PLAIN_FAILURES,
             }
             doubts[place] = next((reason for reason, holds in reasons.items() if holds), "")
-        stopped = False
+        errors = []
     return doubts
 
 
