@@ -147,7 +147,7 @@ def trial(identity: Identity, fails_at: int | None, stock: bool) -> str:
     left = sum(c * write(term) for c, term in identity if c > 0)
     right = sum(-c * write(term) for c, term in identity if c < 0)
     n, l = sympy.symbols("n l", integer=True)
-    context = {"free": {l: n}, "symmetric": [sympy.IndexedBase("S")], "given": []}
+    context: dict[str, Any] = {"free": {l: n}, "symmetric": [sympy.IndexedBase("S")], "given": []}
     verdict = prove(left, right, **context)
     # `prove` tries numbers first, which could hide a fault in the algebra. Ask the algebra alone.
     algebra = not remainder(read_claim(left, right, **context))

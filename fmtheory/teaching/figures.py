@@ -9,13 +9,14 @@ from typing import Any
 
 import ipywidgets
 import matplotlib as mpl
+from cycler import cycler
 from IPython.display import Image, display
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart for readers with any kind of colour blindness.
 BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#777777"
 STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": mpl.rcsetup.cycler(
+    "axes.prop_cycle": cycler(
         color=[BLUE, ORANGE, "#000000", "#cc79a7", "#56b4e9", GREY]
     ),
     "axes.spines.top": False,
