@@ -34,7 +34,7 @@ def _population(rng: Generator) -> tuple:
 
 def _update(U: Matrix, mu0: Vector, beta0: float, W0: Matrix) -> tuple[Vector, Matrix]:
     posterior = bpmf.hyper_conditional(U, bpmf.NormalWishart(mu0, beta0, W0, nu=len(W0)))
-    return posterior.mu, inv(posterior.W)
+    return posterior.mu, inv(posterior.W).astype(float)
 
 
 _precision_prior, _offset_prior = log_gamma(lambda_U, a0, b0), log_normal(mu, m0, lam)
