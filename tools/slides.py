@@ -9,7 +9,6 @@ import json
 import re
 import shutil
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from string import Template
 
@@ -30,6 +29,7 @@ from tools.static_pages import (
     static_chapter,
 )
 
+_STEP = '<div class="step">'
 _STEP_END = r"\\[6pt]"
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _MARKDOWN.use(
@@ -93,6 +93,8 @@ def _section(title: str, kind: str, blocks: list[str]) -> str:
 
 
 def _parse(text: str) -> list[SyntaxTreeNode]:
+    """Leave out what the page folds away: a slide has no room to unfold it."""
+    text = re.sub(r"(?s)<details>.*?</details>", "", text)
     return SyntaxTreeNode(_MARKDOWN.parse(text)).children
 
 
@@ -101,17 +103,25 @@ def _output_blocks(output: nbformat.NotebookNode) -> list[str]:
     if "text/html" in data:
         return [data["text/html"]]
     if text := data.get("text/markdown", data.get("text/latex")):
-        # A formula stays with its verdict, and a derivation's notes stay together.
-        blocks = [block for node in _parse(text) for block in _blocks(node)]
-        runs = groupby(blocks, key=lambda block: block.startswith('<div class="step">'))
-        return [block for is_step, run in runs for block in (run if is_step else ["".join(run)])]
+        return _glued([block for node in _parse(text) for block in _blocks(node)])
     return [f"<pre>{html.escape(data['text/plain'].strip())}</pre>"]
+
+
+def _glued(blocks: list[str]) -> list[str]:
+    """Keep a formula on one slide with the words that lead to it and the verdict after it."""
+    glued: list[str] = []
+    for block in blocks:
+        if not glued or _STEP in block or _STEP in glued[-1] or block.endswith(":</p>\n"):
+            glued.append(block)
+        else:
+            glued[-1] += block
+    return glued
 
 
 def _blocks(node: SyntaxTreeNode) -> list[str]:
     """Split a derivation into its steps and a list into its points. The rest stays whole."""
     if node.type == "math_block" and _is_derivation(node.content):
-        return [f'<div class="step">\\[{html.escape(tex)}\\]</div>' for tex in steps(node.content)]
+        return [f"{_STEP}\\[{html.escape(tex)}\\]</div>" for tex in steps(node.content)]
     if node.type == "bullet_list":
         return [f"<ul>{_render(point)}</ul>" for point in node.children]
     return [_render(node)]
