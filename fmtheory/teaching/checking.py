@@ -17,6 +17,10 @@ class NotRight(AssertionError):
         super().__init__(str(feedback))
         self.feedback = feedback
 
+    def _render_traceback_(self) -> list[str]:
+        """Jupyter shows the message alone."""
+        return [f"NotRight: {self}"]
+
 
 def all_exercises() -> dict[str, Exercise]:
     """The workbook's exercises by number, such as "3.1"."""
