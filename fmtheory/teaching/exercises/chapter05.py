@@ -25,10 +25,11 @@ EXERCISES = {
         {
             (6, 5): "Those are the right numbers. Give the blank of the first row first.",
             (8, 5): "The rows differ by a factor, not by an added amount.",
+            (0, 0): "A blank is not a zero. Make each row a multiple of the other.",
         },
     ),
     "5.2": Derive(partial(J + frac(1, 20) * _blanks, u[l]), given=[binary_mask]),
-    "5.3": Derive(partial(LOG_LIKELIHOOD.right, sigma)),
+    "5.3": Derive(partial(LOG_LIKELIHOOD.right, sigma), given=[binary_mask]),
     "5.4": Code(
         lambda stars, U, V: mf.gradients(Ratings.from_matrix(stars), U, V)[1], _table_and_factors
     ),

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
+from fmtheory.formulas.mf import binary_mask
 from fmtheory.formulas.mf_symbols import N, m, mu_U, v
 from fmtheory.formulas.pmf import L, posterior
 from fmtheory.notation import log, partial
@@ -33,7 +34,7 @@ EXERCISES = {
             12 / 5: "That is the least-squares fit. Add the prior.",
         },
     ),
-    "6.2": Derive(log(posterior), nested_sums(N, at_most=0), wrt=v[m]),
-    "6.3": Derive(partial(L, mu_U)),
+    "6.2": Derive(log(posterior), nested_sums(N, at_most=0), given=[binary_mask], wrt=v[m]),
+    "6.3": Derive(partial(L, mu_U), given=[binary_mask]),
     "6.4": Code(_item_biases, _table_and_penalty),
 }
