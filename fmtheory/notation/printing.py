@@ -98,7 +98,7 @@ def summands(node: Add) -> list[str]:
 
 def bracket(node: Node) -> str:
     inner = latex(node)
-    return _fenced("[", inner, "]") if r"\left(" in inner else _fenced("(", inner, ")")
+    return _fenced("[", inner, "]") if "(" in inner and "[" not in inner else _fenced("(", inner, ")")
 
 
 def _fenced(opening: str, inner: str, closing: str) -> str:

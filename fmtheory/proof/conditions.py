@@ -1,6 +1,8 @@
 """What a proof relies on: the given equations, and that everything in the claim is defined."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import fields, replace
+from typing import Any
 
 from fmtheory.notation import tree as t
 from fmtheory.notation.scope import arrays, walk
@@ -32,6 +34,13 @@ def _defined(node: Node) -> Iterator[Relation]:
                 yield Relation(t.At(c.left, variable, new), c.sign, c.right) if moved else c
             yield from _defined(new)
             return
+        case t.Named(_, body, parameters, _, arguments) if arguments:
+            names = dict(zip(parameters, arguments, strict=True))
+            for c in _defined(body):
+                summed = {part.over.index for part in walk(c) if isinstance(part, t.Sum)}
+                clash = summed & {*parameters, *arguments} or int in map(type, arguments)
+                yield c if clash else _reindexed(c, names)
+            return
         case t.Quotient(_, bottom):
             yield from _needs(bottom, "!=")
         case t.Power(base) if node.whole is None or node.whole < 0:
@@ -42,6 +51,22 @@ def _defined(node: Node) -> Iterator[Relation]:
             yield Relation(t.Call("det", matrix), ">" if name == "logdet" else "!=", t.ZERO)
     for child in node.children:
         yield from _defined(child)
+
+
+def _reindexed(part: Any, names: Mapping[t.Index, t.Subscript]) -> Any:
+    """A definition's condition at the indices at which it is used. None of them may be summed."""
+    match part:
+        case t.Index():
+            return names.get(part, part)
+        case t.Named():
+            indices = _reindexed(part.indices, names)
+            return part if indices == part.indices else replace(part, arguments=indices)
+        case tuple():
+            return tuple(_reindexed(item, names) for item in part)
+        case Node() | t.Range():
+            new = {f.name: _reindexed(getattr(part, f.name), names) for f in fields(part)}  # type: ignore[arg-type]
+            return replace(part, **new)  # type: ignore[type-var]
+    return part
 
 
 def _needs(node: Node, sign: str) -> Iterator[Relation]:

@@ -10,6 +10,7 @@ from fmtheory.notation.names import markdown_text
 from fmtheory.notation.tree import Node, NotationError, as_node, common_shape
 from fmtheory.proof import Derivation, Verdict, free_of, prove
 from fmtheory.teaching.goals import Goal, worked_out
+from fmtheory.teaching.results import agree, brief, diagnose
 
 
 @dataclass(frozen=True, repr=False)
@@ -63,12 +64,15 @@ class Derive:
             return Feedback(
                 "wrong", "That is the question itself. Rewrite it as the exercise asks."
             )
-        if self.wrt is None:
-            verdict = prove(self.target, answer, given=self.given)
-            sides = "The left side is the question, and the right side is your answer."
-        else:
-            verdict = free_of(self.target - answer, self.wrt, self.given)
-            sides = "The question less your answer should be constant. Here it is at two points."
+        verdict = self._verdict(answer, [])  # so that a right answer lists no idle condition
+        if self.given and not verdict:
+            verdict = self._verdict(answer, self.given)
+        sides = "The left side is the question, and the right side is your answer."
+        if self.wrt is not None:
+            sides = (
+                "The question less your answer should be constant. The left side is that "
+                "difference, and the right side is the same with the primed value put in."
+            )
         if verdict.status == "refuted":
             return Feedback("wrong", sides, verdict)
         for goal in (worked_out, *self.goals):
@@ -78,6 +82,11 @@ class Derive:
         if not verdict:
             return Feedback("undecided", str(verdict.reason))
         return Feedback("right", verdict=verdict)
+
+    def _verdict(self, answer: Node, given: list[Any]) -> Verdict:
+        if self.wrt is None:
+            return prove(self.target, answer, given=given)
+        return free_of(self.target - answer, self.wrt, given)
 
 
 class Code:
@@ -97,15 +106,18 @@ class Code:
         for seed in range(5):
             # Each call gets arguments of its own, in case a function changes them.
             ours, theirs, shown = (self.inputs(np.random.default_rng(seed)) for _ in range(3))
-            called = f"Called with {', '.join(map(_brief, shown))}, your function"
+            arguments = ", ".join(map(brief, shown))
+            arguments = arguments if len(arguments) < 120 else "random inputs"
+            called = f"Called with {arguments}, your function"
             try:
                 got = answer(*theirs)
             except Exception as error:
                 return Feedback("wrong", f"{called} raised {type(error).__name__}: {error}")
             if got is None or got is ...:
                 return Feedback("unanswered", "Your function returns nothing so far.")
-            if not _agree(got, wanted := self.expected(*ours), 1e-7):
-                return Feedback("wrong", f"{called} gave {_brief(got)}, not {_brief(wanted)}.")
+            if not agree(got, wanted := self.expected(*ours), 1e-7):
+                gave = f"{called} gave {brief(got)}, not {brief(wanted)}."
+                return Feedback("wrong", f"{diagnose(got, wanted)} {gave}".strip())
         return Feedback("right", "Checked on five sets of random inputs.")
 
 
@@ -118,36 +130,11 @@ class Value:
         self.expected, self.slips, self.tolerance = expected, slips or {}, tolerance
 
     def judge(self, answer: Any) -> Feedback:
-        if _agree(answer, self.expected, self.tolerance):
+        if agree(answer, self.expected, self.tolerance):
             return Feedback("right")
-        why = (why for slip, why in self.slips.items() if _agree(answer, slip, self.tolerance))
+        why = (why for slip, why in self.slips.items() if agree(answer, slip, self.tolerance))
         count = np.size(self.expected)
         form = "one number" if count == 1 else f"{count} numbers"
         return Feedback(
-            "wrong", next(why, f"The answer is {form}, but not {_brief(answer)}. Try the hint.")
+            "wrong", next(why, f"The answer is {form}, but not {brief(answer)}. Try the hint.")
         )
-
-
-def _agree(got: Any, wanted: Any, tolerance: float) -> bool:
-    if isinstance(wanted, tuple):
-        parts = list(got) if isinstance(got, tuple | list) or np.ndim(got) else []
-        pairs = zip(parts, wanted, strict=False)
-        return len(parts) == len(wanted) and all(_agree(a, b, tolerance) for a, b in pairs)
-    try:
-        numbers = np.asarray(got, dtype=float)
-    except (TypeError, ValueError):
-        return False
-    if np.asarray(wanted).dtype.kind in "iub":  # a count is exact
-        tolerance = 1e-12
-    return numbers.shape == np.shape(wanted) and np.allclose(numbers, wanted, tolerance, 1e-9)
-
-
-def _brief(thing: Any) -> str:
-    if isinstance(thing, tuple):
-        return "(" + ", ".join(map(_brief, thing)) + ")"
-    if isinstance(thing, np.ndarray) and thing.ndim:
-        shape = f" of shape {thing.shape}" if thing.ndim > 1 or thing.size > 12 else ""
-        return (
-            np.array2string(thing, precision=4, threshold=12, edgeitems=2, separator=", ") + shape
-        )
-    return f"{thing:.7g}" if isinstance(thing, float) else str(thing)

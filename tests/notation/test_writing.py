@@ -38,7 +38,7 @@ e = nt.define("e", v[i, t] * x[i])
         (nt.partial(e, a) * a, r"\frac{\partial e_{it}}{\partial a} a"),
         (
             nt.logdet(S) + nt.trace(nt.inverse(2 * S)),
-            r"\log\lvert \mathbf{S}\rvert  + \operatorname{tr}((2 \mathbf{S})^{-1})",
+            r"\log\lvert \mathbf{S}\rvert  + \operatorname{tr}[(2 \mathbf{S})^{-1}]",
         ),
         (nt.loggamma(a), r"\log\Gamma(a)"),
         (nt.sum_over(i, j >= i + 1, a), r"\sum_{i=1}^{n} \sum_{j=i+1}^{n} a"),

@@ -250,6 +250,8 @@ def test_the_algebra_alone_does_not_misuse_a_given(left, right, given):
         ),
         (trace(inverse(A)) + logdet(B), ["det A != 0", "det B > 0"]),
         (trace(S), ["S = S^T"]),
+        (define("share", x[i] / row)[l] + 1 / row[l], ["row_l != 0"]),
+        (define("share", 1 / (x[i] - w[i]))[m], ["x_m - w_m != 0"]),
         (x[3], ["n > 2"]),
         (product_over(i, x[i]) + a**b, ["x_i > 0", "a > 0"]),
         (at(1 / a + 1 / b, a, 1 / x[l]), ["a|_(a = 1/(x_l)) != 0", "b != 0", "x_l != 0"]),
