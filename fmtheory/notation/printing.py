@@ -98,7 +98,8 @@ def summands(node: Add) -> list[str]:
 
 def bracket(node: Node) -> str:
     inner = latex(node)
-    return _fenced("[", inner, "]") if "(" in inner and "[" not in inner else _fenced("(", inner, ")")
+    opening, closing = ("[", "]") if "(" in inner and "[" not in inner else ("(", ")")
+    return _fenced(opening, inner, closing)
 
 
 def _fenced(opening: str, inner: str, closing: str) -> str:

@@ -69,5 +69,9 @@ def compare(name: str, computed: Any, formula: Node, at: Mapping[Any, Any]) -> N
     got, wanted = np.squeeze(computed), np.squeeze(evaluate(formula, at))
     if got.shape != wanted.shape or not np.allclose(got, wanted, rtol=1e-9, atol=1e-11):
         raise AssertionError(f"{name} gives {got}, but the formula gives {wanted}.")
-    amount = f"{wanted:z.6g}" if wanted.size == 1 else f"the same {wanted.size} numbers"
+    amount = (
+        f"{wanted:z.6g}".replace("-", "−")
+        if wanted.size == 1
+        else f"the same {wanted.size} numbers"
+    )
     say(f"**Checked.** `{name}` and the formula both give {amount}.")

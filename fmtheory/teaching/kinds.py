@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +11,7 @@ from fmtheory.notation.names import markdown_text
 from fmtheory.notation.tree import Node, NotationError, as_node, common_shape
 from fmtheory.proof import Derivation, Verdict, free_of, prove
 from fmtheory.teaching.goals import Goal, worked_out
-from fmtheory.teaching.results import agree, brief, diagnose
+from fmtheory.teaching.results import SLIPS, agree, brief, diagnose
 
 
 @dataclass(frozen=True, repr=False)
@@ -67,13 +68,16 @@ class Derive:
         verdict = self._verdict(answer, [])  # so that a right answer lists no idle condition
         if self.given and not verdict:
             verdict = self._verdict(answer, self.given)
-        sides = "The left side is the question, and the right side is your answer."
+        sides = "Take the question as the left side of an equation, and your answer as the right."
         if self.wrt is not None:
             sides = (
                 "The question less your answer should be constant. The left side is that "
                 "difference, and the right side is the same with the primed value put in."
             )
         if verdict.status == "refuted":
+            for factor, slip in SLIPS.items():
+                if self._verdict(answer / factor, self.given):
+                    return Feedback("wrong", f"{slip} {sides}", verdict)
             return Feedback("wrong", sides, verdict)
         for goal in (worked_out, *self.goals):
             if complaint := goal(answer):
@@ -106,7 +110,8 @@ class Code:
         for seed in range(5):
             # Each call gets arguments of its own, in case a function changes them.
             ours, theirs, shown = (self.inputs(np.random.default_rng(seed)) for _ in range(3))
-            arguments = ", ".join(map(brief, shown))
+            names = signature(answer).parameters
+            arguments = ", ".join(f"{n} = {brief(a)}" for n, a in zip(names, shown, strict=False))
             arguments = arguments if len(arguments) < 120 else "random inputs"
             called = f"Called with {arguments}, your function"
             try:

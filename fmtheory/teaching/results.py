@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+SLIPS = {-1: "The sign is reversed.", 2: "It is twice too large.", 0.5: "It needs doubling."}
+
 
 def agree(got: Any, wanted: Any, tolerance: float) -> bool:
     if isinstance(wanted, tuple):
@@ -34,8 +36,7 @@ def diagnose(got: Any, wanted: Any) -> str:
         return f"The shape should be {np.shape(wanted)}, not {numbers.shape}."
     if not np.isfinite(numbers).all():
         return "There is a NaN or an infinity in the result."
-    slips = {-1: "The sign is reversed.", 2: "It is twice too large.", 0.5: "It is half as large."}
-    return next((why for by, why in slips.items() if np.allclose(numbers / by, wanted)), "")
+    return next((why for by, why in SLIPS.items() if np.allclose(numbers / by, wanted)), "")
 
 
 def brief(thing: Any) -> str:

@@ -30,6 +30,7 @@ SCALED = Derive(logdet(p * W))
         ),
         (FAST, half * (x.T @ (v @ v.T) @ x - sum_over(i, norm2(x[i] * v[i]))), "wrong", "nests 2"),
         (FAST, 2 * fast_pairs, "wrong", "Refuted: at n = 2"),
+        (FAST, fast_pairs / 2, "wrong", "It needs doubling."),
         (FAST, x, "wrong", "Cannot equate"),
         (FAST, "half of it", "wrong", "not str"),
         (
