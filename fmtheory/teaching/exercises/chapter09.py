@@ -29,7 +29,8 @@ def _one_hot_field(rng: Generator) -> tuple:
 
 def _update_field(users: np.ndarray, residuals: np.ndarray, old: np.ndarray, rho: float) -> object:
     slopes = np.eye(len(old))[users]
-    return als_update(old, (slopes**2).sum(axis=0), residuals @ slopes, rho)
+    updates = als_update(old, (slopes**2).sum(axis=0), residuals @ slopes, rho)
+    return updates.round(10)  # so that a message shows 0, and not the update's tiny safeguard
 
 
 EXERCISES = {
@@ -54,6 +55,9 @@ EXERCISES = {
         {
             (2.0, 3.0): "The prior of μ involves λ too, so μ is one more deviation.",
             (2.0, 4.0): "The rate is right. The shape must count μ as well as the two weights.",
+            (2.5, 3.0): "The shape is right. The rate must count the deviation of μ from μ₀ too.",
+            (2.5, 3.5): "The shape is right. The squared deviation of μ from μ₀ counts β₀ times.",
+            (2.5, 7.0): "The shape is right. The rate gains only half of the sum of squares.",
             (2.5, 0.25): "That is the scale. The rate is its inverse.",
         },
     ),
