@@ -15,10 +15,14 @@ def conditions(claim: Claim) -> tuple[Relation, ...]:
     above = [
         Relation(size, ">", t.as_node(n - 1)) for size, n in claim.least_sizes.items() if n > 1
     ]
-    positive = {condition.left for condition in needed if condition.sign == ">"}
-    needed = [c for c in needed if c.sign == ">" or c.left not in positive]
     symmetric = [_symmetry(array) for array in claim.arrays if array.symmetric]
-    return tuple(dict.fromkeys([*claim.given, *symmetric, *needed, *above]))
+    return essential([*claim.given, *symmetric, *needed, *above])
+
+
+def essential(listed: list[Relation]) -> tuple[Relation, ...]:
+    """Each condition once, and no a ≠ 0 beside a > 0."""
+    positive = {condition.left for condition in listed if condition.sign == ">"}
+    return tuple(c for c in dict.fromkeys(listed) if c.sign != "!=" or c.left not in positive)
 
 
 def _symmetry(array: Entry) -> Relation:

@@ -11,6 +11,7 @@ from fmtheory.notation.printing import latex
 from fmtheory.notation.scope import sizes
 from fmtheory.notation.stock import Stock
 from fmtheory.notation.tree import Node, Relation
+from fmtheory.proof.conditions import essential
 from fmtheory.proof.prover import free_of, prove
 from fmtheory.proof.verdict import Verdict, reach
 
@@ -113,7 +114,7 @@ class Derivation:
             return "Nothing is proved here."
         every = sizes(self._first, *(line.expression for line in self.lines))
         named = [size for size in every if isinstance(size.name, str)]
-        needs = dict.fromkeys(condition for line in proved for condition in line.conditions)
+        needs = essential([condition for line in proved for condition in line.conditions])
         word = "**proved**" if markdown else "proved"
         subject = "Every step" if len(proved) == len(self.lines) else "Every other step"
         return f"{subject} is {word}{reach(named, needs, markdown)}"
