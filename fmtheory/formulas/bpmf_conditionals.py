@@ -53,10 +53,10 @@ def _conditional(
 
 
 # The biases: E is what a rating leaves for the user's bias to explain, and F for the item's.
-E = define("E", R[i, j] - c[j] - u[i].T @ v[j], i, j)
+E = define("E", R[i, j] - c[j] - u[i].T @ v[j], i, j, latex="r^{(b)}_{#1#2}")
 p = define("p", lambda_b + tau * sum_over(j, O[i, j]))
 b_hat = define("bhat", tau / p * sum_over(j, O[i, j] * E), latex=r"\hat{b}")
-F = define("F", R[i, j] - b[i] - u[i].T @ v[j], i, j)
+F = define("F", R[i, j] - b[i] - u[i].T @ v[j], i, j, latex="r^{(c)}_{#1#2}")
 q = define("q", lambda_c + tau * sum_over(i, O[i, j]))
 c_hat = define("chat", tau / q * sum_over(i, O[i, j] * F), latex=r"\hat{c}")
 

@@ -14,4 +14,4 @@ a0, b0 = Scalar("a_0", positive=True), Scalar("b_0", positive=True)  # every Gam
 
 # The case of one factor: M numbers with an unknown mean and precision, and the mean's prior mean.
 x = Array("x", M)
-mu, lam, m0 = Scalar("mu"), Scalar("lambda", positive=True), Scalar("m_0")
+mu, lam, m0 = Scalar("mu"), Scalar("lambda", positive=True), Scalar("m_0", latex=r"\mu_{0}")

@@ -14,7 +14,7 @@ scalar_joint = log_p(sum_over(i, one_number) + prior_mean + prior_precision, [x,
 
 x_bar = define("xbar", 1 / M * sum_over(i, x[i]), latex=r"\bar{x}")
 s = define("s", sum_over(i, (x[i] - x_bar) ** 2))
-m_star = define("m*", (beta0 * m0 + M * x_bar) / beta_star)
+m_star = define("mu*", (beta0 * m0 + M * x_bar) / beta_star)
 a_star = define("a*", a0 + M / 2)
 b_star = define("b*", b0 + half * s + beta0 * M / (2 * beta_star) * (x_bar - m0) ** 2)
 scalar_posterior = log_normal(mu, m_star, beta_star * lam) + log_gamma(lam, a_star, b_star)

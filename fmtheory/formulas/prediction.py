@@ -9,27 +9,29 @@ S = Size("S")  # kept draws
 s = Index("s", S)
 y = Array("y", S)  # each draw's prediction of one rating
 taus = Array("tau", S, positive=True)  # each draw's noise precision
-rating, guess, quantile = Scalar("r"), Scalar("a"), Scalar("z")
+rating, guess, quantile = Scalar("R_new"), Scalar("a"), Scalar("z")
 us, vs = Array("u", S, K), Array("v", S, K)  # each draw's factors of one user and one item
 
 _normal = define(
     "N",
     exp(log_normal(rating, y[s], taus[s])),
-    latex=r"\mathcal{N}(r \mid y_{#1}, \tau_{#1}^{-1})",
+    latex=r"\mathcal{N}(R_{\mathrm{new}} \mid y_{#1}, \tau_{#1}^{-1})",
 )
-predictive_density = define("p", 1 / S * sum_over(s, _normal), latex=r"\hat{p}(r \mid \mathbf{R})")
+predictive_density = define(
+    "p", 1 / S * sum_over(s, _normal), latex=r"\hat{p}(R_{\mathrm{new}} \mid \mathbf{R})"
+)
 y_bar = define("ybar", 1 / S * sum_over(s, y[s]), latex=r"\bar{y}")
 model_variance = define("V_model", 1 / S * sum_over(s, (y[s] - y_bar) ** 2))
 noise_variance = define("V_noise", 1 / S * sum_over(s, 1 / taus[s]))
 risk = define(
     "risk",
     1 / S * sum_over(s, (y[s] - guess) ** 2 + 1 / taus[s]),
-    latex=r"\operatorname{E}[(r - a)^{2}]",
+    latex=r"\operatorname{E}[(R_{\mathrm{new}} - a)^{2}]",
 )
 variance = define(
     "variance",
     1 / S * sum_over(s, y[s] ** 2 + 1 / taus[s]) - y_bar**2,
-    latex=r"\operatorname{Var}[r]",
+    latex=r"\operatorname{Var}[R_{\mathrm{new}}]",
 )
 u_bar = define("ubar", 1 / S * sum_over(s, us[s]), latex=r"\bar{\mathbf{u}}")
 v_bar = define("vbar", 1 / S * sum_over(s, vs[s]), latex=r"\bar{\mathbf{v}}")
@@ -76,7 +78,7 @@ MEAN_OF_PRODUCTS = Formula(
 )
 UPPER_BOUND = Formula.defining(
     "Upper end of a predictive interval",
-    define("r_upper", y_bar + quantile * sqrt(model_variance + noise_variance)),
+    define("R_upper", y_bar + quantile * sqrt(model_variance + noise_variance)),
     8,
     reference="predictive.predictive_interval",
 )

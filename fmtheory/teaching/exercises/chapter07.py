@@ -6,6 +6,7 @@ from numpy.random import Generator
 from fmtheory.formulas.bpmf_conditionals import e
 from fmtheory.formulas.bpmf_symbols import a0, b0, lam, m0, mu
 from fmtheory.formulas.densities import log_gamma, log_normal
+from fmtheory.formulas.mf import binary_mask
 from fmtheory.formulas.mf_symbols import O, i, j, lambda_U, mu_U, t, tau, u
 from fmtheory.notation import latex, sum_over
 from fmtheory.notation.tree import Node
@@ -56,6 +57,7 @@ EXERCISES = {
     "7.3": Derive(
         sum_over(i, j, O[i, j] * log_normal(e, mu, tau)) + _offset_prior,
         _one_density(_offset_prior, "log_normal(mu, mean, precision)"),
+        given=[binary_mask],
         wrt=mu,
     ),
     "7.4": Code(_update, _population),
