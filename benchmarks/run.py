@@ -6,6 +6,7 @@ import os
 import platform
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 
@@ -49,8 +50,8 @@ def main() -> None:
     runs: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
     loads = []
     for kind, name, data in jobs():
-        with context.Pool(1) as process:
-            figures = process.apply(getattr(measure, kind), (name, data))
+        with ProcessPoolExecutor(1, context) as process:
+            figures = process.submit(getattr(measure, kind), name, data).result()
         runs[name][str(data)].append({key: round(float(x), 5) for key, x in figures.items()})
         loads.append(os.getloadavg()[0])
         print(name, data, runs[name][str(data)][-1], flush=True)
