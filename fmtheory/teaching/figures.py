@@ -16,9 +16,7 @@ from matplotlib.figure import Figure
 # Okabe and Ito's colours, which stay apart for readers with any kind of colour blindness.
 BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#777777"
 STYLE: dict[Any, Any] = {
-    "axes.prop_cycle": cycler(
-        color=[BLUE, ORANGE, "#000000", "#cc79a7", "#56b4e9", GREY]
-    ),
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, "#000000", "#cc79a7", "#56b4e9", GREY]),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": "medium",
