@@ -121,6 +121,10 @@ def test_touch_count():
     assert_both_sides(formulas.TOUCH_COUNT, fm_sgd.touch_counts(X))
 
 
+def test_the_given_of_the_epoch_formulas_holds_for_a_real_mask():
+    assert_both_sides(formulas.untouched_is_zero, X)
+
+
 def test_epoch_weights():
     assert_epoch(formulas.EPOCH_WEIGHTS, formulas.weight_share, "w")
 

@@ -41,6 +41,17 @@ e = nt.define("e", v[i, t] * x[i])
             r"\log\lvert \mathbf{S}\rvert  + \operatorname{tr}[(2 \mathbf{S})^{-1}]",
         ),
         (nt.loggamma(a), r"\log\Gamma(a)"),
+        (2 * (a / n), r"2 \cdot \frac{a}{n}"),
+        (a * (a / n) * 2, r"a \frac{a}{n} \cdot 2"),
+        (nt.half**a + 2**a, r"\left(\frac{1}{2}\right)^{a} + 2^{a}"),
+        (a * nt.sum_over(i, x[i]), r"a \sum_{i=1}^{n} x_{i}"),
+        (nt.log(a) * nt.log(n), r"(\log a) \log n"),
+        (
+            x @ x.T @ (a * (x.T @ x)) @ x,
+            r"\mathbf{x} \mathbf{x}^{\top} a (\mathbf{x}^{\top} \mathbf{x}) \mathbf{x}",
+        ),
+        (nt.exp(a) + nt.exp(a / 2), r"\mathrm{e}^{a} + \exp\left(\frac{a}{2}\right)"),
+        (nt.sum_over(i > 2, j != i, a), r"\sum_{i=3}^{n} \sum_{j \neq i} a"),
         (nt.sum_over(i, j >= i + 1, a), r"\sum_{i=1}^{n} \sum_{j=i+1}^{n} a"),
         (nt.sum_over(j <= i - 1, a), r"\sum_{j=1}^{i-1} a"),
         (
@@ -55,6 +66,38 @@ def test_latex(formula, shown):
 
 def test_plain_text_keeps_the_brackets():
     assert str((a + 1) / (2 * a) * a ** (a - 1)) == "(a + 1)/(2 a) a^(a - 1)"
+
+
+@pytest.mark.parametrize(
+    ("source", "letters"),
+    [("a + b - c = d", 10), ("x_{ij}^{2}", 2.8), (r"\frac{ab}{c}", 3), (r"\sum_{i=1}^{n} \mu ", 4)],
+)
+def test_a_sign_is_two_letters_wide_and_a_subscript_is_narrow(source, letters):
+    assert width(source) == pytest.approx(letters)
+
+
+def test_a_row_is_filled_to_the_last_letter():
+    assert rows(a + n + k, room=4) == ["a + n", r"\quad{} + k"]
+    assert rows(a + n, room=4, tail="k") == ["a + n", r"\quad{} k"]
+    full = nt.Scalar("s", latex="s" * PAGE)
+    assert "aligned" not in display_math(full)
+    assert "aligned" in display_math(full * a)
+
+
+@pytest.mark.parametrize(("left", "beside"), [("s" * 14, True), ("s" * 15, False)])
+def test_a_left_side_of_up_to_a_quarter_of_the_page_stays_beside_the_right(left, beside):
+    page = display_math(nt.Eq(nt.Scalar("s", latex=left), sum([a] * 40, a)))
+    assert (f"{left} &= a" in page) == beside
+    assert all(width(row.replace(r"\quad", "")) <= PAGE + 3 for row in page.splitlines())
+
+
+def test_symbols_are_counted_through_sums_products_and_powers():
+    assert (a * (a + 1)).weight == 5
+    assert ((a + 1) ** 3).weight == 10
+    doubled = a
+    with pytest.raises(NotationError, match="over 20000 symbols"):
+        for _ in range(14):
+            doubled = doubled * doubled
 
 
 def test_a_long_sum_is_broken_into_rows_that_fit_and_loses_nothing():

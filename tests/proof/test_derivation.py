@@ -45,6 +45,18 @@ def test_lines_are_shown_in_order_with_their_reasons():
     ]
 
 
+@pytest.mark.parametrize(("terms", "broken"), [(16, False), (17, True)])
+def test_a_name_beside_the_lines_takes_room_from_them(terms, broken):
+    line = sum([a] * (terms - 1), a)  # three letters for each term but the first
+    page = Derivation(define("y", line, latex="y" * 9)).step(line, "why")._repr_markdown_()
+    assert (r"\quad{} + a" in page) == broken
+
+
+def test_a_wide_start_gets_a_row_to_itself():
+    page = Derivation(define("y", a, latex="y" * 10)).step(a, "why")._repr_markdown_()
+    assert page.splitlines()[2:4] == [r"&yyyyyyyyyy \\[6pt]", r"&= a \\"]
+
+
 def test_a_false_step_raises_with_the_counterexample_and_is_not_added():
     chain = Derivation((a + b) ** 2)
     with pytest.raises(

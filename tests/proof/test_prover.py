@@ -33,7 +33,7 @@ from fmtheory.notation import (
     sum_over,
     trace,
 )
-from fmtheory.proof import budget, free_of
+from fmtheory.proof import budget, free_of, search
 from fmtheory.proof.claim import Claim
 from fmtheory.proof.symbolic import remainder
 
@@ -119,6 +119,7 @@ TRUE = {
     "log of numbers": (log(12 * pi / p**2), 2 * log(2 / p) + log(3) + log(pi), []),
     "log of a positive sum": (log(p * (1 + a**2) ** 2), log(p) + 2 * log(1 + a**2), []),
     "roots": (sqrt(a * b) ** 2 + sqrt(p**2), a * b + p, []),
+    "root of a positive square": (sqrt((1 + a**2) ** 2), 1 + a**2, []),
     "roots in a sum": (sum_over(i, sqrt(1 + x[i] ** 2) ** 2), n + power_sum(2), []),
     "log of a product": (log(product_over(i, p * exp(x[i]))), n * log(p) + power_sum(1), []),
     "opaque functions": (loggamma(p + p) + logdet(A + B), loggamma(2 * p) + logdet(B + A), []),
@@ -195,6 +196,26 @@ def test_a_false_identity_is_refuted_at_the_smallest_sizes(name):
     assert remainder(verdict.claim)
 
 
+@pytest.mark.parametrize("base", [a + 1, a**3 + p, a**2 - 1, sum_over(i, j > i, p) + b])
+def test_the_algebra_alone_takes_no_sum_for_positive_that_may_not_be(base):
+    assert remainder(Claim(sqrt(base**2), base))
+
+
+def test_a_point_is_found_where_many_determinants_are_positive_at_once():
+    logs = sum((logdet(Array(f"M{number}", n, n)) for number in range(16)), a)
+    assert prove(logs + logs, 2 * logs)
+
+
+def test_a_given_is_solved_for_the_diagonal_of_a_symmetric_matrix():
+    assert prove(2 * trace(S), 2000, given=[Eq(trace(S), 1000)])
+
+
+def test_the_search_lets_every_size_grow_in_full():
+    claim = Claim((n - 1) * (n - 2) * (k - 1) * (k - 2), 0 * a)
+    assert search.counterexample(claim, 2).sizes == {n: 3, k: 3}
+    assert search.counterexample(claim, 1) is None
+
+
 def test_a_counterexample_can_be_checked_by_hand():
     found = prove(power_sum(1) ** 2 * w[l], power_sum(2) * w[l]).counterexample
     (x1, x2), weight = found.values["x"], found.values["w"][found.indices["l"] - 1]
@@ -253,6 +274,7 @@ def test_the_algebra_alone_does_not_misuse_a_given(left, right, given):
         (define("share", x[i] / row)[l] + 1 / row[l], ["row_l != 0"]),
         (define("share", 1 / (x[i] - w[i]))[m], ["x_m - w_m != 0"]),
         (x[3], ["n > 2"]),
+        (a**0 + b**2, []),
         (product_over(i, x[i]) + a**b, ["x_i > 0", "a > 0"]),
         (at(1 / a + 1 / b, a, 1 / x[l]), ["a|_(a = 1/(x_l)) != 0", "b != 0", "x_l != 0"]),
     ],

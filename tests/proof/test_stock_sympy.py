@@ -42,6 +42,11 @@ def test_true_identities(left, right):
     assert prove(left, 2 * right, free={l: n}).status == "refuted"
 
 
+def test_two_dummies_of_one_name_are_two_indices():
+    first, second = sympy.Dummy("q"), sympy.Dummy("q")
+    assert prove(Sum(x[first] * x[second], (first, 1, n), (second, 1, n)), total**2)
+
+
 def test_symmetry_must_be_declared():
     upper, lower = (Sum(W[i, j], limit, (i, 1, n)) for limit in [(j, i + 1, n), (j, 1, i - 1)])
     assert prove(upper, lower, symmetric=[W])

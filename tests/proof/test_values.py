@@ -45,6 +45,12 @@ def test_values(formula, wanted):
     np.testing.assert_allclose(evaluate(formula, AT), wanted, rtol=1e-12)
 
 
+def test_exp_reaches_as_far_as_its_message_says():
+    assert evaluate(nt.exp(a), {a: 150}) == pytest.approx(np.exp(150))
+    with pytest.raises(Undefined, match="beyond ±150"):
+        evaluate(nt.exp(a), {a: -150.5})
+
+
 def test_a_chosen_index_counts_from_one():
     assert evaluate(x[i], AT | {i: 3}) == X[2]
 

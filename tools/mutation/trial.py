@@ -26,7 +26,10 @@ from tools.mutation.operators import INVERSE
 
 # A fork keeps the libraries that these bring in, and imports fmtheory itself anew.
 PRELOADED = ["fmtheory.teaching", "hypothesis.strategies", "nbformat", "scipy.stats"]
-JUDGES = [f"tests/{package}/test_*.py" for package in (*PACKAGES, "teaching")]
+# The folders of tests/ that are asked about each package. The others could only catch more.
+SYMBOLIC = ("formulas", "notation", "proof", "teaching")
+JUDGES = {"reference": ("reference", "formulas"), "formulas": ("formulas",)}
+JUDGES |= {"notation": SYMBOLIC, "proof": SYMBOLIC}
 # These two read stored pages. A stored copy notices any change, and cannot say which side is right.
 NOT_JUDGES = ("test_the_page_is_up_to_date", "test_an_entry_points_at_its_chapter")
 CACHE = ROOT / "build" / "mutate"
@@ -126,7 +129,8 @@ def surveys() -> dict[str, dict[str, Any]]:
     paths = sorted(path for p in PACKAGES for path in (ROOT / "fmtheory" / p).glob("*.py"))
     source, found = b"".join(path.read_bytes() for path in paths), {}
     CACHE.mkdir(parents=True, exist_ok=True)
-    for path in (path for pattern in JUDGES for path in sorted(ROOT.glob(pattern))):
+    folders = {folder for judges in JUDGES.values() for folder in judges}
+    for path in sorted(p for name in folders for p in (ROOT / "tests" / name).glob("test_*.py")):
         file = path.relative_to(ROOT).as_posix()
         kept = CACHE / f"{sha256(source + path.read_bytes()).hexdigest()}.json"
         if not kept.exists():
@@ -140,8 +144,8 @@ def surveys() -> dict[str, dict[str, Any]]:
 
 def batches(mutant: Mutant) -> list[dict[str, float]]:
     """The tests that run the mutant's line, fastest first: its own file's, the quick, the slow."""
-    tests = {}
-    for survey in surveys().values():
+    tests, judges = {}, JUDGES[Path(mutant.file).parent.name]
+    for survey in (s for file, s in surveys().items() if Path(file).parent.name in judges):
         runners = {t for n in mutant.lines for t in survey["lines"].get(f"{mutant.file}:{n}", [])}
         tests |= {t: s for t, s in survey["seconds"].items() if t in runners or "" in runners}
     own, grouped = f"/test_{Path(mutant.file).name}::", [dict[str, float]() for _ in range(3)]
