@@ -27,7 +27,8 @@ def test_the_fitted_parameters_are_those_of_the_equation_and_of_the_curve():
 
 
 def test_no_factors_is_logistic_regression():
-    expected = LogisticRegression(C=1 / 0.7).fit(X, y).predict_proba(X)
+    weights = np.full(len(y), 1 / 0.7)  # the same as a penalty of 0.7
+    expected = LogisticRegression().fit(X, y, sample_weight=weights).predict_proba(X)
     assert fit(y, n_factors=0).predict_proba(X) == pytest.approx(expected, abs=0.01)
 
 
