@@ -9,6 +9,7 @@ add_module_names = False
 
 myst_enable_extensions = ["dollarmath"]
 myst_dmath_double_inline = True
+myst_fence_as_directive = ["math"]  # the fence in which GitHub typesets a formula
 myst_heading_anchors = 3
 
 nb_execution_mode = "off"
