@@ -75,9 +75,9 @@ class Derive:
                 "difference, and the right side is the same with the primed value put in."
             )
         if verdict.status == "refuted":
-            for factor, slip in SLIPS.items():
+            for factor, remark in SLIPS.items():
                 if self._verdict(answer / factor, self.given):
-                    return Feedback("wrong", f"{slip} {sides}", verdict)
+                    return Feedback("wrong", f"{remark} {sides}", verdict)
             return Feedback("wrong", sides, verdict)
         for goal in (worked_out, *self.goals):
             if complaint := goal(answer):

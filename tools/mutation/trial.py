@@ -74,7 +74,7 @@ def forked(function: Callable[..., Any], *arguments: Any) -> Any:
 class Session:
     """A pytest plugin. It runs the chosen tests in order, each within a limit of processor time."""
 
-    def __init__(self, chosen: dict[str, float] | None, starting: Callable[[str], None]) -> None:
+    def __init__(self, chosen: dict[str, float] | None, starting: Callable[[str], object]) -> None:
         self.chosen, self.starting = chosen, starting
         self.failed: str | None = None
         self.seconds: dict[str, float] = {}
@@ -144,7 +144,8 @@ def surveys() -> dict[str, dict[str, Any]]:
 
 def batches(mutant: Mutant) -> list[dict[str, float]]:
     """The tests that run the mutant's line, fastest first: its own file's, the quick, the slow."""
-    tests, judges = {}, JUDGES[Path(mutant.file).parent.name]
+    tests: dict[str, float] = {}
+    judges = JUDGES[Path(mutant.file).parent.name]
     for survey in (s for file, s in surveys().items() if Path(file).parent.name in judges):
         runners = {t for n in mutant.lines for t in survey["lines"].get(f"{mutant.file}:{n}", [])}
         tests |= {t: s for t, s in survey["seconds"].items() if t in runners or "" in runners}
