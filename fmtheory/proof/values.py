@@ -60,7 +60,7 @@ class Point:
 
     def setting(self, array: Entry, place: tuple[int, ...], new: Any) -> Point:
         values = self.values[array].copy()
-        values[place] = new if np.ndim(new) or len(place) == values.ndim else Fraction(new)
+        values[place] = new
         if array.symmetric and len(place) == values.ndim:
             values[(*place[:-2], place[-1], place[-2])] = new
         return replace(self, values={**self.values, array: values})

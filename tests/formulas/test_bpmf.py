@@ -42,3 +42,9 @@ def test_a_flat_prior_on_the_mean_is_the_limit_without_its_constant():
     flat, tiny, K = MODEL._replace(prior=MODEL.prior._replace(beta=0.0)), 1e-12, len(USERS.mu)
     limit = evaluate(f.joint, WORLD | {beta0: tiny}) - 2 * K / 2 * np.log(tiny)  # two populations
     assert bpmf.log_joint(RATINGS, STATE, flat) == approx(limit)
+
+
+def test_a_term_is_named_after_what_it_is_conditioned_on():
+    assert str(f.likelihood) == "log p(R | U, V, b, c, τ)"
+    assert [str(f.prior_b), str(f.prior_c)] == ["log p(b | λ_b)", "log p(c | λ_c)"]
+    assert [str(f.prior_U), str(f.prior_V)] == ["log p(U | μ_U, Λ_U)", "log p(V | μ_V, Λ_V)"]

@@ -1,12 +1,12 @@
 """Each formula's density, against scipy's at the parameters that the numpy code gives."""
 
 import numpy as np
-from numpy.linalg import inv, solve
+from numpy.linalg import inv, slogdet, solve
 from pytest import approx
 from scipy import stats
 
 from fmtheory.formulas import bpmf_conditionals as f
-from fmtheory.formulas.bpmf_symbols import lam, mu
+from fmtheory.formulas.bpmf_symbols import W0, beta0, lam, mu
 from fmtheory.formulas.densities import log_normal
 from fmtheory.proof import evaluate, prove
 from fmtheory.reference import bpmf, conjugate
@@ -85,3 +85,9 @@ def test_the_constant_cannot_hide_a_wrong_density():
     right, wrong = (f.plus_constant(total, log_normal(mu, m, lam), {mu: 0}) for m in (1, 2))
     assert prove(total, right)
     assert prove(total, wrong).status == "refuted"
+
+
+def test_the_assumed_determinant_rule_holds_in_numbers():
+    rule, wanted = f.determinant_rule(beta0, W0), slogdet(MODEL.prior.beta * MODEL.prior.W)[1]
+    assert evaluate(rule.left, WORLD) == approx(wanted)
+    assert evaluate(rule.right, WORLD) == approx(wanted)

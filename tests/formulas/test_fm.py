@@ -60,3 +60,7 @@ def test_cross_term():
 
 def test_fast_form():
     assert_both_sides(formulas.FAST_FORM, fm.predict(X, bias, ws, V))
+
+
+def test_the_diagonal_may_be_shifted_by_any_number():
+    assert "w_ij - c δ_ij" in str(formulas.FREE_DIAGONAL.left)

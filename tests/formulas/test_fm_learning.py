@@ -156,3 +156,12 @@ def test_adagrad():
         step, history = steps.adagrad_step(gradient, history, 0.15)
         at = {theta: 0.6, alpha: 0.15, formulas.g: gradients[:count]}
         assert_both_sides(formulas.ADAGRAD, 0.6 - step, at)
+
+
+def test_the_mask_of_the_nonzero_features_meets_the_given_about_it():
+    assert_both_sides(formulas.untouched_is_zero, X)
+
+
+def test_the_penalty_weighs_the_squares():
+    wanted = 0.3 / 2 * np.sum(params.w**2) + 1.7 / 2 * np.sum(params.V**2)
+    assert evaluate(formulas.penalty, values) == pytest.approx(wanted)

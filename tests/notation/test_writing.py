@@ -30,6 +30,11 @@ e = nt.define("e", v[i, t] * x[i])
         (star**2, r"{\beta ^{\ast}}^{2}"),
         (nt.Scalar("s", latex="s^2") ** 2, "(s^2)^{2}"),
         (nt.Array("y", n, latex=r"\hat y_0")[i], r"{\hat y_0}_{i}"),
+        (nt.Array("y", n, latex=r"\hat y")[i], r"\hat y_{i}"),
+        (nt.define("row", v[i])[j][t], r"{{(\mathbf{row}_{j})}}_{t}"),
+        (nt.define("q", v.T @ x)[t], r"{(\mathbf{q})}_{t}"),
+        (nt.exp(nt.Scalar("s", latex="s" * 29)), rf"\mathrm{{e}}^{{{'s' * 29}}}"),
+        (nt.exp(nt.Scalar("s", latex="s" * 30)), rf"\exp({'s' * 30})"),
         (nt.Scalar("rate"), r"\mathrm{rate}"),
         (nt.Scalar("$<b>"), r"\$\lt \text{b}\gt "),
         (e[j, 2], "e_{j2}"),
@@ -66,11 +71,26 @@ def test_latex(formula, shown):
 
 def test_plain_text_keeps_the_brackets():
     assert str((a + 1) / (2 * a) * a ** (a - 1)) == "(a + 1)/(2 a) a^(a - 1)"
+    assert str(nt.Scalar("<b>")).replace(" ", "") == "<b>"
+
+
+@pytest.mark.parametrize(
+    ("first", "mirrored"),
+    [(i < j, j > i), (i <= j, j >= i), (i > j, j < i), (i >= j, j <= i), (i != j, j != i)],
+)
+def test_a_comparison_may_name_the_new_index_on_either_side(first, mirrored):
+    assert nt.sum_over(i, first, x[j]) == nt.sum_over(i, mirrored, x[j])
 
 
 @pytest.mark.parametrize(
     ("source", "letters"),
-    [("a + b - c = d", 10), ("x_{ij}^{2}", 2.8), (r"\frac{ab}{c}", 3), (r"\sum_{i=1}^{n} \mu ", 4)],
+    [
+        ("a + b - c = d", 10),
+        ("x_{ij}^{2}", 2.8),
+        (r"\frac{ab}{c}", 3),
+        (r"\frac{c}{ab}", 3),
+        (r"\sum_{i=1}^{n} \mu ", 4),
+    ],
 )
 def test_a_sign_is_two_letters_wide_and_a_subscript_is_narrow(source, letters):
     assert width(source) == pytest.approx(letters)
@@ -91,9 +111,18 @@ def test_a_left_side_of_up_to_a_quarter_of_the_page_stays_beside_the_right(left,
     assert all(width(row.replace(r"\quad", "")) <= PAGE + 3 for row in page.splitlines())
 
 
+@pytest.mark.parametrize(("left", "room"), [("s" * 10, PAGE - 12), ("s" * 20, PAGE - 2)])
+def test_the_right_side_has_the_room_that_the_left_and_the_sign_leave(left, room):
+    for letters, broken in (room, False), (room + 1, True):
+        right = nt.Scalar("r", latex="r" * (letters - 3)) + a
+        page = display_math(nt.Eq(nt.Scalar("s", latex=left), right), "1")
+        assert (r"\quad{} + a" in page) == broken
+
+
 def test_symbols_are_counted_through_sums_products_and_powers():
     assert (a * (a + 1)).weight == 5
     assert ((a + 1) ** 3).weight == 10
+    assert (a**19_999).weight == 20_000
     doubled = a
     with pytest.raises(NotationError, match="over 20000 symbols"):
         for _ in range(14):
@@ -144,6 +173,11 @@ def test_a_long_sum_is_broken_into_rows_that_fit_and_loses_nothing():
         (lambda: nt.Array(n), "name comes first"),
         (lambda: a + "1", "not str"),
         (lambda: a * float("nan"), "not an exact number"),
+        (lambda: a * float("inf"), "not an exact number"),
+        (lambda: v + a, r"and a scalar\.$"),
+        (lambda: S + x, r"of length n\.$"),
+        (lambda: nt.sum_over(i, x[i], a), "indices come first"),
+        (lambda: nt.Array("T", n, n, k, symmetric=True), "cannot be symmetric"),
         (lambda: a**10**9, "over 20000 symbols"),
         (lambda: nt.dot(S, S), "two vectors"),
         (lambda: nt.exp(x), "takes a scalar"),

@@ -52,6 +52,18 @@ def test_a_name_beside_the_lines_takes_room_from_them(terms, broken):
     assert (r"\quad{} + a" in page) == broken
 
 
+@pytest.mark.parametrize(("letters", "broken"), [(56, False), (57, True)])
+def test_below_a_wide_start_a_line_has_all_the_room_but_the_signs(letters, broken):
+    line = Scalar("s", latex="s" * (letters - 3)) + a
+    page = Derivation(define("y", line, latex="y" * 10)).step(line, "why")._repr_markdown_()
+    assert (r"\quad{} + a" in page) == broken
+
+
+@pytest.mark.parametrize(("words", "lines"), [(15, 1), (16, 2)])
+def test_a_reason_is_wrapped_at_about_eighty_letters(words, lines):
+    assert Derivation(a).step(a, "word " * words)._repr_markdown_().count("gray") == lines
+
+
 def test_a_wide_start_gets_a_row_to_itself():
     page = Derivation(define("y", a, latex="y" * 10)).step(a, "why")._repr_markdown_()
     assert page.splitlines()[2:4] == [r"&yyyyyyyyyy \\[6pt]", r"&= a \\"]
@@ -99,6 +111,11 @@ def test_dropped_constants_are_proved_constant_and_shown():
     assert "Step 1 drops this, free of $a$:\n\n$$\n- b + 3 + 1\n$$" in page
     with pytest.raises(StepError, match="when a, b changes"):
         Derivation(a**2 - b).drop_constants(a**2, "drop", wrt=[a, b])
+
+
+def test_a_given_can_show_that_a_dropped_term_is_constant():
+    chain = Derivation(a**2 + a * b).drop_constants(a**2, "b is 0", wrt=a, given=[Eq(b, 0)])
+    assert "provided that b = 0" in repr(chain)
 
 
 def test_a_tidy_constant_must_be_the_right_one():

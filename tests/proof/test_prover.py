@@ -1,7 +1,7 @@
 """Identities in the workbook's notation: true ones, false ones, and ones out of reach."""
 
-from fractions import Fraction
 from functools import reduce
+from itertools import pairwise
 
 import pytest
 
@@ -33,7 +33,8 @@ from fmtheory.notation import (
     sum_over,
     trace,
 )
-from fmtheory.proof import budget, free_of, search
+from fmtheory.notation.tree import Relation
+from fmtheory.proof import budget, free_of
 from fmtheory.proof.claim import Claim
 from fmtheory.proof.symbolic import remainder
 
@@ -43,6 +44,7 @@ t, f = Index("t", k), Index("f", k)
 x, w, v = Array("x", n), Array("w", n), Array("v", n, k)
 A, B, S = Array("A", n, n), Array("B", n, n), Array("S", n, n, symmetric=True)
 a, b, p = Scalar("a"), Scalar("b"), Scalar("p", positive=True)
+T = Array("T", k, k, n, n, symmetric=True)
 c, three = Array("c", 3), Index("q", 3)
 
 
@@ -76,6 +78,14 @@ TRUE = {
     "gradient by a vector": (partial(x.T @ A @ x, x), (A + A.T) @ x, []),
     "gradient by a matrix": (partial(trace(A @ B), A), B.T, []),
     "symmetric entry": (partial(x.T @ S @ x, S[l, m]), (2 - delta(l, m)) * x[l] * x[m], []),
+    "symmetric entry in a stack": (
+        partial(x.T @ T[t, f] @ x, T[t, f, l, m]),
+        (2 - delta(l, m)) * x[l] * x[m],
+        [],
+    ),
+    "gradient of a trace": (partial(trace(A), A), identity(n), []),
+    "a delta between free indices": (delta(l, m) * x[l], delta(l, m) * x[m], []),
+    "the last fixed position": (x[100] + a, a + x[100], []),
     "second derivative": (partial(partial(norm2(x), x[l]), x[m]), 2 * delta(l, m), []),
     "variance": (sum_over(i, (x[i] - mean) ** 2), sum_over(i, j > i, (x[i] - x[j]) ** 2) / n, []),
     "counting": (sum_over(i, j > i, 1), n * (n - 1) / 2, []),
@@ -116,9 +126,15 @@ TRUE = {
         [],
     ),
     "logs": (sum_over(i, log(x[i] * w[i])), sum_over(i, log(x[i]) + log(w[i])), []),
+    "logs after a triangle": (
+        sum_over(j > l, a) + sum_over(i, log(x[i]) + sqrt(x[i] ** 2)),
+        (n - l) * a + sum_over(i, log(x[i]) + x[i]),
+        [],
+    ),
     "log of numbers": (log(12 * pi / p**2), 2 * log(2 / p) + log(3) + log(pi), []),
     "log of a positive sum": (log(p * (1 + a**2) ** 2), log(p) + 2 * log(1 + a**2), []),
     "roots": (sqrt(a * b) ** 2 + sqrt(p**2), a * b + p, []),
+    "root of minus a number": (sqrt(-a) ** 2, -a, []),
     "root of a positive square": (sqrt((1 + a**2) ** 2), 1 + a**2, []),
     "roots in a sum": (sum_over(i, sqrt(1 + x[i] ** 2) ** 2), n + power_sum(2), []),
     "log of a product": (log(product_over(i, p * exp(x[i]))), n * log(p) + power_sum(1), []),
@@ -130,9 +146,11 @@ TRUE = {
     ),
     "inverse on either side": (inverse(A) @ A @ x + A @ inverse(A) @ w, x + w, []),
     "substitution": (at(dot(x, w), x[l], a), dot(x, w) + (a - x[l]) * w[l], []),
+    "two substitutions": (at(at(a * b**2, a, b + 1), b, 2), 12, []),
     "substitution in a slope": (at(partial(a**3, a), a, b), 3 * b**2, []),
     "floats": (0.5 * a + 1 / 3 * a + 0.1 * a, frac(14, 15) * a, []),
     "given: zero or one": (power_sum(3), power_sum(1), [Eq(x[i] ** 2, x[i])]),
+    "given: used six times": (a**7, a, [Eq(a**2, a)]),
     "given: weights": (sum_over(i, w[i] * (x[i] - a)), dot(w, x) - a, [Eq(sum_over(i, w[i]), 1)]),
     "given: a solution": (x.T @ A @ x, dot(x, w), [Eq(A @ x + x, w + x)]),
     "given: inverses": ((A.T @ x).T @ B @ w, dot(x, w), [Eq(A @ B, identity(n))]),
@@ -162,6 +180,11 @@ def test_a_true_identity_is_proved_and_its_near_misses_are_not(name):
 FALSE = {
     "not symmetric": (sum_over(i, j > i, A[i, j]), sum_over(i, j < i, A[i, j]), {"n": 2}),
     "from four on": (sum_over(i, j > i, l > j, m > l, x[i] * x[j] * x[l] * x[m]), 0, {"n": 4}),
+    "from five on": (
+        sum_over(j > i, l > j, m > l, Index("q", n) > m, x[j]),
+        0,
+        {"n": 5},
+    ),
     "from eight on": (reduce(lambda e, r: e * (n - r), range(1, 8), a), 0, {"n": 8}),
     "two factors": (norm2(v[l]), sum_over(t, v[l, t]) ** 2, {"n": 1, "k": 2}),
     "no commuting": (A @ B, B @ A, {"n": 2}),
@@ -196,41 +219,11 @@ def test_a_false_identity_is_refuted_at_the_smallest_sizes(name):
     assert remainder(verdict.claim)
 
 
-@pytest.mark.parametrize("base", [a + 1, a**3 + p, a**2 - 1, sum_over(i, j > i, p) + b])
+@pytest.mark.parametrize(
+    "base", [a + 1, a**3 + p, a**2 - 1, sum_over(i, j > i, p) + b, a**2 + b**2]
+)
 def test_the_algebra_alone_takes_no_sum_for_positive_that_may_not_be(base):
     assert remainder(Claim(sqrt(base**2), base))
-
-
-def test_a_point_is_found_where_many_determinants_are_positive_at_once():
-    logs = sum((logdet(Array(f"M{number}", n, n)) for number in range(16)), a)
-    assert prove(logs + logs, 2 * logs)
-
-
-def test_a_given_is_solved_for_the_diagonal_of_a_symmetric_matrix():
-    assert prove(2 * trace(S), 2000, given=[Eq(trace(S), 1000)])
-
-
-def test_the_search_lets_every_size_grow_in_full():
-    claim = Claim((n - 1) * (n - 2) * (k - 1) * (k - 2), 0 * a)
-    assert search.counterexample(claim, 2).sizes == {n: 3, k: 3}
-    assert search.counterexample(claim, 1) is None
-
-
-def test_a_counterexample_can_be_checked_by_hand():
-    found = prove(power_sum(1) ** 2 * w[l], power_sum(2) * w[l]).counterexample
-    (x1, x2), weight = found.values["x"], found.values["w"][found.indices["l"] - 1]
-    assert (found.lhs, found.rhs) == ((x1 + x2) ** 2 * weight, (x1**2 + x2**2) * weight)
-    assert isinstance(found.lhs, Fraction)
-    assert max(map(abs, [x1, x2, weight])) <= 3
-
-
-def test_a_counterexample_meets_the_givens_and_the_declarations():
-    found = prove(x.T @ S @ w * p, 0, given=[Eq(S @ x, 7 * w), Eq(n, 2)]).counterexample
-    (s11, s12), (s21, s22) = found.values["S"]
-    x1, x2 = found.values["x"]
-    assert s12 == s21
-    assert found.values["p"] > 0
-    assert [s11 * x1 + s12 * x2, s21 * x1 + s22 * x2] == [7 * entry for entry in found.values["w"]]
 
 
 def test_a_given_about_the_claims_own_index_is_not_stretched_to_others():
@@ -251,6 +244,7 @@ def test_a_given_product_does_not_make_a_factor_zero():
         (x[l] * w[l], 1, [Eq(dot(x, w), 1)]),
         (A[l, m], 0, [Eq(A[i, i], 0)]),
         (x[l], w[l], [Eq(x[1], w[1])]),
+        (a, 1, [Eq(a**2, a)]),
     ],
 )
 def test_the_algebra_alone_does_not_misuse_a_given(left, right, given):
@@ -273,6 +267,9 @@ def test_the_algebra_alone_does_not_misuse_a_given(left, right, given):
         (trace(S), ["S = S^T"]),
         (define("share", x[i] / row)[l] + 1 / row[l], ["row_l != 0"]),
         (define("share", 1 / (x[i] - w[i]))[m], ["x_m - w_m != 0"]),
+        (define("share", 1 / row.body)[j], ["Σ_(j=1)^n A_ij != 0"]),
+        (1 / log(a) + 1 / sqrt(b), ["log a != 0", "a > 0", "b > 0"]),
+        (log(0 * p + p), ["0 p + p > 0"]),
         (x[3], ["n > 2"]),
         (a**0 + b**2, []),
         (product_over(i, x[i]) + a**b, ["x_i > 0", "a > 0"]),
@@ -305,6 +302,8 @@ def test_a_proof_lists_its_conditions(left, conditions):
             [],
             "the limit is 7",
         ),
+        (a, b, [Relation(a, "!=", b)], "must be an equation"),
+        (p, p, [Eq(p, 0)], "givens that clash"),
         (x[200], x[200], [], "stop at 100"),
         (Array("big", 10**9)[1], 0, [], "100,000 entries"),
     ],
@@ -313,6 +312,14 @@ def test_what_is_out_of_reach_is_undecided_with_a_hint(left, right, given, hint)
     verdict = prove(left, right, given=given)
     assert (verdict.status, bool(verdict)) == ("undecided", False)
     assert hint in verdict.reason
+
+
+def test_a_term_may_have_seven_ordered_indices_and_a_size_counts_as_one():
+    chain = [Index(f"i{number}", n) for number in range(7)]
+    ordered = sum_over(chain[0], *(later > earlier for earlier, later in pairwise(chain)), a)
+    assert remainder(Claim(ordered, 0 * a))
+    with pytest.raises(budget.OutOfReach, match="One term has 8 indices"):
+        remainder(Claim(n * ordered, 0 * a))
 
 
 def test_work_stops_when_the_time_is_used_up():
@@ -341,18 +348,7 @@ def test_free_of():
     assert free_of(pairs - v[l, f] * slope, v[l, f])
     assert free_of(sum_over(i != l, norm2(v[i])) + logdet(S), [v[l], x])
     assert free_of(pairs, v[l, f]).status == "refuted"
+    assert free_of(1 / a, a).conditions == ()
     assert free_of(logdet(S), S).status == "refuted"
     assert free_of(x[l] - x[m], [x[l], x[m]]).status == "refuted"
     assert list(map(str, free_of(a / a, a).conditions)) == ["a != 0"]
-
-
-def test_verdicts_read_as_sentences():
-    assert repr(prove(mean * n, power_sum(1))) == "Proved for all n, provided that n != 0."
-    assert prove(pairs, fast)._repr_markdown_().endswith("$$\n\n**Proved** for all $n$ and $k$.")
-    assert repr(prove(a, 2 * a)) == "Refuted: at a = 1, the left side is 1 and the right side is 2."
-    assert "the left side is 2.71828 and" in repr(prove(exp(a), a))
-    assert "is a sum over it missing?" in repr(prove(power_sum(1), x[j]))
-    page = prove(A, A.T)._repr_markdown_()
-    assert r"\mathbf{A} \neq \mathbf{A}^{\top}" in page
-    assert r"\begin{pmatrix}" in page
-    assert r"\overset{?}{=}" in prove(log(-p), a)._repr_markdown_()

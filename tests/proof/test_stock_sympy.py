@@ -53,6 +53,22 @@ def test_symmetry_must_be_declared():
     assert prove(upper, lower).counterexample.sizes == {"n": 2}
 
 
+def test_the_two_axes_of_a_symmetric_array_have_one_size():
+    column = Sum(W[i, 1], (i, 1, n))
+    assert prove(column, column + W[1, 2] - W[2, 1], symmetric=[W])
+    assert prove(Sum(W[t, l, 1], (t, 1, k)), Sum(W[t, 1, l], (t, 1, k)), {l: n}, symmetric=[W])
+
+
+def test_minus_signs_and_denominators_are_shown_as_such():
+    assert repr(Derivation(-a * p)).splitlines()[0] == "- a p"
+    assert repr(Derivation(1 / a)).splitlines()[0] == "1/a"
+
+
+def test_a_huge_expression_is_refused_before_it_is_read():
+    with pytest.raises(NotationError, match="There are over 20000 symbols"):
+        Derivation(sympy.Add(*[a] * 20_000, evaluate=False))
+
+
 def test_givens_and_conditions():
     verdict = prove(Sum(x[i] - a, (i, 1, n)), 0, given=[Eq(a, total / n), Eq(a, a)])
     assert verdict
@@ -72,6 +88,8 @@ def test_givens_and_conditions():
         (total + Sum(x[i, i], (i, 1, n)), "two shapes"),
         (Sum(IndexedBase("z", shape=(k,))[i], (i, 1, n)), "two shapes"),
         (Sum(x[i], (i, 0, n - 1)), "Start at 1"),
+        (Sum(x[i], (i, 0, n)), "Start at 1"),
+        (w, "IndexedBase is out of reach"),
         (Sum(x[j], (j, i + 1, n - 1), (i, 1, n)), "Start at 1"),
         (Sum(x[i], (i, 1, n + k)), "Use one symbol"),
         (Sum(x[i + 1], (i, 1, n)), "plain index"),

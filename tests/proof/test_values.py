@@ -1,12 +1,14 @@
 """The evaluator is the oracle for everything else, so it is held against numpy and scipy."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 from scipy import special
 
 from fmtheory import notation as nt
 from fmtheory.proof import evaluate
-from fmtheory.proof.values import Undefined
+from fmtheory.proof.values import Point, Undefined, value
 
 n, k = nt.Size("n"), nt.Size("k")
 i, j, t = nt.Index("i", n), nt.Index("j", n), nt.Index("t", k)
@@ -38,11 +40,24 @@ AT = {n: 3, x: X, v: V, A: B, S: B + B.T, a: 0.7}
         (nt.product_over(i, i * nt.sqrt(a)), 6 * 0.7**1.5),
         (nt.partial(nt.norm2(v.T @ x), v), 2 * np.outer(X, X @ V)),
         (nt.partial(x.T @ S @ x, S), 2 * np.outer(X, X) - np.diag(X**2)),
+        ((a - a) ** 0, 1),
         (nt.at(nt.norm2(v), v[2], 0), (V[[0, 2]] ** 2).sum()),
     ],
 )
 def test_values(formula, wanted):
     np.testing.assert_allclose(evaluate(formula, AT), wanted, rtol=1e-12)
+
+
+def test_a_stack_is_symmetric_in_its_last_two_axes():
+    T = nt.Array("T", k, k, n, n, symmetric=True)
+    stack = rng.normal(size=(2, 2, 1, 1)) * AT[S]
+    slope = evaluate(nt.partial(x.T @ T[2, 2] @ x, T[2, 2, 3, 1]), {T: stack, x: X})
+    assert slope == pytest.approx(2 * X[0] * X[2])
+
+
+def test_a_derivative_is_right_to_half_the_digits():
+    point = Point({}, {a: np.array(Fraction(7, 10))}, digits=60)
+    assert abs(value(nt.partial(nt.exp(a), a) - nt.exp(a), point)) < 1e-30
 
 
 def test_exp_reaches_as_far_as_its_message_says():

@@ -43,6 +43,10 @@ def test_a_parameter_that_nothing_holds_stays_put():
     assert als_update(0.8, hh=0.0, he=0.0, rho=0) == 0.8
 
 
+def test_a_parameter_that_is_barely_held_moves_towards_its_minimum():
+    assert 0 < als_update(0.0, hh=1e-14, he=1e-14, rho=0) <= 1
+
+
 @pytest.mark.parametrize("layout", [np.array, sparse.csr_array])
 @pytest.mark.parametrize("piece", [3, 100])
 def test_a_sweep_minimises_the_objective_over_each_parameter_in_turn(layout, piece, monkeypatch):

@@ -29,3 +29,8 @@ def test_adagrad_divides_by_the_root_of_each_parameters_own_history():
     assert first == pytest.approx([0.5, -0.5, 0])
     assert second == pytest.approx([-0.5 * 4 / 5, 0.5 * 12 / 13, 0])
     assert (history.tolist(), later.tolist()) == ([9, 25, 0], [25, 169, 0])
+
+
+def test_no_adagrad_step_is_longer_than_alpha_or_goes_uphill():
+    step, _ = adagrad_step(np.logspace(-15, 3, 19), np.zeros(19), 0.5)
+    assert ((step > 0) & (step <= 0.5)).all()

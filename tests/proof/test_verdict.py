@@ -1,0 +1,40 @@
+"""How the prover's answers read."""
+
+from fmtheory import prove
+from fmtheory.notation import Array, Eq, Index, Scalar, Size, exp, log, sum_over
+
+n, k = Size("n"), Size("k")
+i, j, t = Index("i", n), Index("j", n), Index("t", k)
+x, v, A = Array("x", n), Array("v", n, k), Array("A", n, n)
+a, p = Scalar("a"), Scalar("p", positive=True)
+total = sum_over(i, x[i])
+
+
+def test_verdicts_read_as_sentences():
+    assert repr(prove(total / n * n, total)) == "Proved for all n, provided that n != 0."
+    assert (
+        prove(sum_over(i, t, v[i, t]), sum_over(t, i, v[i, t]))
+        ._repr_markdown_()
+        .endswith("$$\n\n**Proved** for all $n$ and $k$.")
+    )
+    assert repr(prove(a, 2 * a)) == "Refuted: at a = 1, the left side is 1 and the right side is 2."
+    assert "the left side is 2.71828 and" in repr(prove(exp(a), a))
+    assert "is a sum over it missing?" in repr(prove(total, x[j]))
+    page = prove(A, A.T)._repr_markdown_()
+    assert r"\mathbf{A} \neq \mathbf{A}^{\top}" in page
+    assert r"\begin{pmatrix}" in page
+    assert r"\overset{?}{=}" in prove(log(-p), a)._repr_markdown_()
+
+
+def test_five_conditions_are_folded_and_the_givens_stay_in_sight():
+    logs = [log(Scalar(name)) for name in "bcdef"]
+    assert "<details>" not in prove(sum(logs[:4], a), sum(logs[:4], a))._repr_markdown_()
+    page = prove(sum(logs, a), sum(logs, 1), given=[Eq(a, 1)])._repr_markdown_()
+    shown, folded = page.split("<details>")
+    assert "provided that every term is defined, and $a = 1$." in shown
+    assert "$b > 0$, $c > 0$, $d > 0$, $e > 0$ and $f > 0$." in folded
+
+
+def test_a_counterexample_goes_by_the_typed_names_unless_two_arrays_share_one():
+    assert list(prove(Scalar("mu"), 0).counterexample.values) == ["mu"]
+    assert list(prove(A[1, 1], Scalar("A", latex="A_0")).counterexample.values) == ["A", "A_0"]
