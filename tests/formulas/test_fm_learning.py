@@ -122,7 +122,9 @@ def test_touch_count():
 
 
 def test_the_given_of_the_epoch_formulas_holds_for_a_real_mask():
-    assert_both_sides(formulas.untouched_is_zero, X)
+    given = formulas.untouched_is_zero
+    assert_both_sides(given, X)
+    assert not evaluate(given.left - given.right, values).any()
 
 
 def test_epoch_weights():
@@ -156,10 +158,6 @@ def test_adagrad():
         step, history = steps.adagrad_step(gradient, history, 0.15)
         at = {theta: 0.6, alpha: 0.15, formulas.g: gradients[:count]}
         assert_both_sides(formulas.ADAGRAD, 0.6 - step, at)
-
-
-def test_the_mask_of_the_nonzero_features_meets_the_given_about_it():
-    assert_both_sides(formulas.untouched_is_zero, X)
 
 
 def test_the_penalty_weighs_the_squares():

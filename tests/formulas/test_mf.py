@@ -99,10 +99,6 @@ def test_one_hot_fm():
 
 def test_binary_mask():
     assert_gives(formulas.binary_mask, MASK)
-    assert not np.allclose(evaluate(formulas.binary_mask.left, {O: 2 * MASK}), 2 * MASK)
-
-
-def test_the_given_about_the_mask_holds_for_zeros_and_ones_alone():
-    assert_gives(formulas.binary_mask, MASK)
-    gap = evaluate(formulas.binary_mask.left - formulas.binary_mask.right, {O: [[-1, 0.5, 2]]})
-    assert gap.all()
+    gap = formulas.binary_mask.left - formulas.binary_mask.right
+    assert_allclose(evaluate(gap, {O: MASK}), np.zeros(MASK.shape), strict=True)
+    assert evaluate(gap, {O: [[-1, 0.5, 2]]}).all()

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from fmtheory import prove
+from fmtheory import diff, prove
 from fmtheory.notation import (
     Array,
     Eq,
@@ -150,7 +150,7 @@ TRUE = {
     "substitution in a slope": (at(partial(a**3, a), a, b), 3 * b**2, []),
     "floats": (0.5 * a + 1 / 3 * a + 0.1 * a, frac(14, 15) * a, []),
     "given: zero or one": (power_sum(3), power_sum(1), [Eq(x[i] ** 2, x[i])]),
-    "given: used six times": (a**7, a, [Eq(a**2, a)]),
+    "given: used twelve times": (a**13, a, [Eq(a**2, a)]),
     "given: weights": (sum_over(i, w[i] * (x[i] - a)), dot(w, x) - a, [Eq(sum_over(i, w[i]), 1)]),
     "given: a solution": (x.T @ A @ x, dot(x, w), [Eq(A @ x + x, w + x)]),
     "given: inverses": ((A.T @ x).T @ B @ w, dot(x, w), [Eq(A @ B, identity(n))]),
@@ -352,3 +352,9 @@ def test_free_of():
     assert free_of(logdet(S), S).status == "refuted"
     assert free_of(x[l] - x[m], [x[l], x[m]]).status == "refuted"
     assert list(map(str, free_of(a / a, a).conditions)) == ["a != 0"]
+
+
+def test_a_derivative_by_an_entry_of_a_symmetric_stack_bounds_the_size_of_the_matrix_alone():
+    slope = diff(sum_over(i, j, T[t, f, i, j]), T[t, f, l, 3])
+    assert prove(slope, 2 - delta(l, 3))
+    assert prove(slope * k, 0).counterexample.sizes == {"n": 3, "k": 1}

@@ -38,3 +38,8 @@ def test_five_conditions_are_folded_and_the_givens_stay_in_sight():
 def test_a_counterexample_goes_by_the_typed_names_unless_two_arrays_share_one():
     assert list(prove(Scalar("mu"), 0).counterexample.values) == ["mu"]
     assert list(prove(A[1, 1], Scalar("A", latex="A_0")).counterexample.values) == ["A", "A_0"]
+
+
+def test_a_side_is_a_fraction_up_to_a_denominator_of_a_million_and_then_a_decimal():
+    assert "the left side is 1/1000000 and" in repr(prove(a / 10**6, 0))
+    assert "the left side is 9.99999e-07 and" in repr(prove(a / (10**6 + 1), 0))
