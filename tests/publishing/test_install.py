@@ -91,5 +91,6 @@ def test_from_a_wheel_without_the_extra_and_then_with_it(wheel, tmp_path):
 
 def test_from_a_git_url(repository, tmp_path):
     user = User(tmp_path)
-    user.install(f"fmtheory[notebooks] @ git+{repository.as_uri()}")
+    url = repository.as_uri().replace("://", "://localhost")  # Python 3.11's pip wants a host.
+    user.install(f"fmtheory[notebooks] @ git+{url}")
     user.copy_and_execute(CHAPTERS[:1])
