@@ -13,10 +13,10 @@ from fmtheory.formulas.bpmf_symbols import (
     mu0,
     nu0,
 )
-from fmtheory.formulas.densities import log_gamma, log_normal
+from fmtheory.formulas.densities import determinant_rule, log_gamma, log_normal
 from fmtheory.formulas.formula import Formula
-from fmtheory.formulas.mf_symbols import K, M, N, O, R, b, c, i, j, mu_U, mu_V, tau, u, v
-from fmtheory.notation import Eq, at, define, half, inverse, log, logdet, sum_over
+from fmtheory.formulas.mf_symbols import M, N, O, R, b, c, i, j, mu_U, mu_V, tau, u, v
+from fmtheory.notation import at, define, half, inverse, sum_over
 from fmtheory.notation.tree import Entry, Index, Named, Node, Relation
 
 
@@ -73,11 +73,6 @@ v_hat = define("vhat", inverse(Q) @ g, latex=r"\hat{\mathbf{v}}")
 e = define("e", R[i, j] - b[i] - c[j] - u[i].T @ v[j], i, j)
 a_tau = define("a_tau", a0 + half * sum_over(i, j, O[i, j]))
 b_tau = define("b_tau", b0 + half * sum_over(i, j, O[i, j] * e**2))
-
-
-def determinant_rule(beta: Node, Lambda: Node) -> Relation:
-    """The assumed rule log|βΛ| = K log β + log|Λ|, for one β and one Λ."""
-    return Eq(logdet(beta * Lambda), K * log(beta) + logdet(Lambda))
 
 
 def _normal_wishart(factors: Entry, row: Index) -> tuple[Named, ...]:

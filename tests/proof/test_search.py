@@ -18,10 +18,6 @@ x, w, S = Array("x", n), Array("w", n), Array("S", n, n, symmetric=True)
 a, b, p = Scalar("a"), Scalar("b"), Scalar("p", positive=True)
 
 
-def power_sum(e):
-    return sum_over(i, x[i] ** e)
-
-
 def draw(array, pool):
     return search._draw(array, Point({n: 3, k: 2}, {}), pool, Random(0)).astype(float)
 
@@ -74,7 +70,7 @@ def test_the_search_lets_every_size_grow_in_full():
 
 
 def test_a_counterexample_can_be_checked_by_hand():
-    found = prove(power_sum(1) ** 2 * w[l], power_sum(2) * w[l]).counterexample
+    found = prove(sum_over(i, x[i]) ** 2 * w[l], sum_over(i, x[i] ** 2) * w[l]).counterexample
     (x1, x2), weight = found.values["x"], found.values["w"][found.indices["l"] - 1]
     assert (found.lhs, found.rhs) == ((x1 + x2) ** 2 * weight, (x1**2 + x2**2) * weight)
     assert isinstance(found.lhs, Fraction)
